@@ -1,0 +1,65 @@
+#include "solvers/mask/bit_mask.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace rankmask {
+
+BitMask BitMask::FromImage(const cv::Mat& image) {
+  BitMask mask(image.size());
+  for (int y = 0; y < image.rows; ++y) {
+    const uint8_t* pixels = image.ptr(y);
+    uint64_t* row = mask.Row(y);
+    for (int x = 0; x < image.cols; ++x) {
+      row[x / kWordBits] |= static_cast<uint64_t>(pixels[x] != 0) << (x % kWordBits);
+    }
+  }
+  return mask;
+}
+
+void BitMask::Reset(cv::Size size) {
+  size_ = size;
+  words_per_row_ = (size.width + kWordBits - 1) / kWordBits;
+  words_.assign(static_cast<size_t>(words_per_row_) * size.height, 0);
+}
+
+void BitMask::SetRun(int y, int begin, int end) {
+  if (begin >= end) return;
+  uint64_t* row = Row(y);
+  const int first = begin / kWordBits;
+  const int last = (end - 1) / kWordBits;
+  const uint64_t head = ~uint64_t{0} << (begin % kWordBits);
+  const uint64_t tail = ~uint64_t{0} >> (kWordBits - 1 - (end - 1) % kWordBits);
+  if (first == last) {
+    row[first] |= head & tail;
+    return;
+  }
+  row[first] |= head;
+  std::fill(row + first + 1, row + last, ~uint64_t{0});
+  row[last] |= tail;
+}
+
+void BitMask::ClearPadding() {
+  const int used = size_.width % kWordBits;
+  if (used == 0) return;
+  for (int y = 0; y < size_.height; ++y) Row(y)[words_per_row_ - 1] &= (uint64_t{1} << used) - 1;
+}
+
+int64_t BitMask::Count() const {
+  int64_t count = 0;
+  for (const uint64_t word : words_) {
+    if (word != 0) count += std::popcount(word);
+  }
+  return count;
+}
+
+cv::Mat BitMask::ToImage() const {
+  cv::Mat image(size_, CV_8UC1, cv::Scalar(0));
+  for (int y = 0; y < size_.height; ++y) {
+    uint8_t* pixels = image.ptr(y);
+    ForEachRun(y, [&](int begin, int end) { std::fill(pixels + begin, pixels + end, 255); });
+  }
+  return image;
+}
+
+}  // namespace rankmask

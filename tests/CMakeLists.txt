@@ -1,0 +1,7 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+rankmask_add_subdirectories(solvers penalties batch)
+if(RANKMASK_SERVICE)
+  rankmask_add_subdirectories(support pipeline scenes cli services e2e soak fuzz bench)
+endif()

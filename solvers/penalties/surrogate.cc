@@ -1,20 +1,62 @@
 #include "solvers/penalties/surrogate.h"
 
-#include <algorithm>
-#include <cmath>
+#include <memory>
+#include <stdexcept>
+
+#include "solvers/penalties/families.h"
 
 namespace rankmask {
+namespace {
 
-std::vector<std::string> SurrogateNames() { return {"nncrpca", "nuclear"}; }
+struct Surrogate {
+  template <typename Family>
+  Surrogate(std::string_view name, Family family)
+      : name(name), penalty(std::make_shared<Family>(family)) {}
+
+  std::string_view name;
+  std::shared_ptr<const Penalty> penalty;
+};
+
+// Shape parameters are in units of the noise edge, so one value serves data of any scale.
+const std::vector<Surrogate>& Surrogates() {
+  static const std::vector<Surrogate> kSurrogates = {
+      {"nncrpca", GemanPenalty::Nncrpca(2)},
+      {"nuclear", LinearPenalty()},
+      {"gamma", GemanPenalty::GammaNorm(0.01)},
+      {"geman", GemanPenalty(1, 1.5)},
+      {"log-det", LogPenalty::LogDet(0.5)},
+      {"logarithm", LogPenalty::Logarithm(10)},
+      {"llp", LogPenalty(1, 1, 0.5)},
+      {"lp", PowerPenalty(0.5)},
+      {"weighted-schatten", WeightedSchattenPenalty(0.5)},
+      {"scad", TaperedPenalty::Scad(3.7)},
+      {"mcp", TaperedPenalty::Mcp(2)},
+      {"capped-l1", TaperedPenalty::CappedL1(1.5)},
+      {"laplace", ExponentialPenalty::Laplace(1)},
+      {"etp", ExponentialPenalty::Etp(2)},
+  };
+  return kSurrogates;
+}
+
+}  // namespace
+
+std::vector<std::string> SurrogateNames() {
+  std::vector<std::string> names;
+  for (const Surrogate& surrogate : Surrogates()) names.emplace_back(surrogate.name);
+  return names;
+}
+
+const Penalty& SurrogatePenalty(std::string_view name) {
+  for (const Surrogate& surrogate : Surrogates()) {
+    if (surrogate.name == name) return *surrogate.penalty;
+  }
+  throw std::logic_error("a surrogate's name was not validated");
+}
 
 Shrinkage MakeShrinkage(std::string_view name) {
-  if (name == "nuclear") return [](double s, int) { return std::max(s - 1, 0.0); };
-  return [](double s, int) {
-    constexpr double kTheta = 0.5;
-    constexpr double kTau = (1 + kTheta / 2) * (1 + kTheta / 2) / 2;
-    if (s <= 1) return 0.0;
-    const double phi = std::acos(1 - 27 * kTau * kTheta / (2 * std::pow(kTheta + s, 3)));
-    return (2 * (kTheta + s) * std::cos(phi / 3) - 2 * kTheta + s) / 3;
+  const Penalty* penalty = &SurrogatePenalty(name);
+  return [penalty, weight = UnitThresholdWeight(*penalty)](double s, int index) {
+    return s <= 1 ? 0 : penalty->Proximal(s, weight * penalty->PlaceWeight(index));
   };
 }
 

@@ -1,0 +1,1 @@
+rankmask_add_tests(penalties_test rankmask_solvers)

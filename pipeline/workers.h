@@ -1,0 +1,44 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <filesystem>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "solvers/worker_pool.h"
+
+namespace rankmask {
+
+// The cores that this process may use: its affinity, capped by its cgroup's CPU quota.
+int AvailableCores();
+
+// The same cap alone, rounded up, from the cgroups that `membership` (/proc/self/cgroup) names
+// under `root` (/sys/fs/cgroup). Zero if there is none.
+int CgroupCores(const std::filesystem::path& membership, const std::filesystem::path& root);
+
+// The threads that all cameras share. Jobs run in the order posted and a camera posts one at a
+// time, so under overload the cameras take turns. Must outlive its cameras.
+class Workers {
+ public:
+  explicit Workers(int threads = AvailableCores());
+  ~Workers();
+
+  void Post(std::function<void()> job);
+  // Spreads the tiles of one large frame.
+  WorkerPool* tile_pool() { return &tile_pool_; }
+
+ private:
+  void Work();
+
+  WorkerPool tile_pool_;
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::deque<std::function<void()>> jobs_;
+  bool stopping_ = false;
+  std::vector<std::thread> threads_;
+};
+
+}  // namespace rankmask

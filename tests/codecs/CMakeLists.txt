@@ -1,0 +1,1 @@
+rankmask_add_tests(codecs_test rankmask_pipeline PkgConfig::image_codecs)

@@ -29,8 +29,12 @@ struct SourceAddress {
 // Touches neither disk nor network. Errors hold no secret.
 absl::StatusOr<SourceAddress> ParseAddress(std::string_view address);
 
-// The address as it may be shown, with its user part and its query's values hidden:
-// rtsp://***@host/path?token=***. Takes malformed addresses too.
+// The address as it may be shown, with its user part and its query hidden:
+// rtsp://***@host/path?***. Takes malformed addresses too.
 std::string RedactAddress(std::string_view address);
+
+// Makes a library's or a server's message fit to show: one line of UTF-8, without URLs and without
+// the address's secrets.
+std::string RedactMessage(std::string_view message, const SourceAddress& address);
 
 }  // namespace rankmask

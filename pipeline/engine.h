@@ -3,7 +3,6 @@
 #include <absl/status/statusor.h>
 
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +31,7 @@ class Engine {
   // nothing changes.
   absl::Status Update(const CameraOptions& options);
   void Reset();
+  // A model that is still learning finishes that first.
   void Freeze(bool frozen);
 
   // At the analysis size and in the frames' range. Empty before there is a model.
@@ -47,19 +47,20 @@ class Engine {
  private:
   explicit Engine(WorkerPool* pool) : pool_(pool) {}
   absl::StatusOr<std::unique_ptr<Solver>> NewSolver(cv::Size size) const;
-  absl::Status Prepare(const Frame& frame);
+  absl::Status Prepare(Result& result);
   void Describe(Result& result);
+  void Restart(std::string reason);
+  void SetLearned(bool learned);
 
   WorkerPool* pool_;
   CameraOptions options_;
   Picture empty_scene_;
-  std::unique_ptr<Solver> solver_;
+  std::unique_ptr<Solver> solver_;  // Null until the next frame starts a model.
   cv::Size source_size_;
   cv::Size analysis_size_;
-  // Set when the next frame must start a new model.
-  std::optional<std::string> restart_reason_;
-  std::string learning_reason_;
+  std::string learning_reason_ = "the model is new";
   bool frozen_ = false;
+  bool learned_ = false;
   Picture scaled_;
   BitMask scaled_mask_;
   MotionTracker motion_;

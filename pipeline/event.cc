@@ -4,6 +4,10 @@
 
 namespace rankmask {
 
+Event EventAt(const Frame& frame, EventKind kind, std::string reason) {
+  return {kind, "", std::move(reason), frame.sequence, frame.seconds, frame.wall_time};
+}
+
 std::string_view Name(CameraState state) {
   constexpr std::array<std::string_view, 5> kNames = {"connecting", "learning", "tracking",
                                                       "degraded", "down"};

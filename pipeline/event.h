@@ -28,6 +28,9 @@ struct Event {
   WallClock::time_point wall_time;
 };
 
+// An event raised by this frame.
+Event EventAt(const Frame& frame, EventKind kind, std::string reason = "");
+
 // In lower case with underscores: "tracking", "motion_started".
 std::string_view Name(CameraState state);
 std::string_view Name(EventKind kind);

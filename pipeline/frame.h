@@ -35,6 +35,13 @@ struct Frame {
   double decode_seconds = 0;
   // Keeps borrowed planes alive. Holding frames never stalls a decoder.
   std::shared_ptr<const void> buffer;
+
+  // Stamps the frame as decoded now, by work that began at `start`.
+  void MarkDecoded(SteadyClock::time_point start) {
+    wall_time = WallClock::now();
+    decoded_at = SteadyClock::now();
+    decode_seconds = ToSeconds(decoded_at - start);
+  }
 };
 
 }  // namespace rankmask

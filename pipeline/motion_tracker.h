@@ -20,7 +20,7 @@ class MotionTracker {
   struct Area {
     Zone zone;  // Nameless for the whole picture.
     BitMask pixels;
-    cv::Rect bounds;
+    cv::Range words;  // The part of `pixels` that holds them all.
     int64_t pixel_count = 0;
     bool motion = false;
     int streak = 0;  // Frames in a row that contradict `motion`.

@@ -20,7 +20,7 @@ struct SourceOptions {
   bool tls_verify = true;
   double timeout_seconds = 8;
   std::string decoder;
-  int decoder_threads = 1;
+  int decoder_threads = 0;
   double assumed_fps = 25;
 
   bool operator==(const SourceOptions& other) const = default;
@@ -37,7 +37,7 @@ struct SourceInfo {
 struct SourceSink {
   // Calls come one at a time, and may block to slow the source down.
   std::function<void(Frame)> on_frame;
-  // Comes before the first frame.
+  // Comes before the first frame, and may be corrected before the second.
   std::function<void(const SourceInfo&)> on_info = [](const SourceInfo&) {};
   // Trouble that the source survives, such as a damaged frame. Holds no secret.
   std::function<void(const std::string&)> on_warning = [](const std::string&) {};

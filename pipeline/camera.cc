@@ -1,0 +1,230 @@
+#include "pipeline/camera.h"
+
+#include <condition_variable>
+#include <optional>
+
+#include "pipeline/address.h"
+#include "pipeline/camera_monitor.h"
+#include "pipeline/engine.h"
+#include "pipeline/rate_cap.h"
+#include "pipeline/supervisor.h"
+#include "pipeline/workers.h"
+#include "solvers/status_macros.h"
+
+namespace rankmask {
+namespace {
+
+// A new password is still the same view.
+bool SameView(const std::string& a, const std::string& b) {
+  return ParseAddress(a).value_or(SourceAddress{}).location ==
+         ParseAddress(b).value_or(SourceAddress{}).location;
+}
+
+}  // namespace
+
+// The source's thread leaves each frame in a slot, and one of the shared workers takes it from
+// there. Locks are taken in the order in which they are declared.
+class Camera::Impl {
+ public:
+  Impl(std::string name, CameraOptions options, std::unique_ptr<Engine> engine, Workers& workers)
+      : name(std::move(name)),
+        monitor(this->name),
+        workers_(workers),
+        engine_(std::move(engine)),
+        options_(std::move(options)) {}
+
+  void Start() {
+    const std::lock_guard control(control_mutex_);
+    if (!supervisor_) Connect();
+  }
+
+  void RequestStop() {
+    const std::lock_guard control(control_mutex_);
+    if (supervisor_) supervisor_->RequestStop();
+  }
+
+  void Disconnect() {
+    supervisor_.reset();
+    AwaitIdle();
+  }
+
+  CameraOptions options() const {
+    const std::lock_guard lock(slot_mutex_);
+    return options_;
+  }
+
+  absl::Status Update(const CameraOptions& next) {
+    const std::lock_guard control(control_mutex_);
+    const CameraOptions previous = options();
+    RETURN_IF_ERROR(WithEngine([&](Engine& engine) { return engine.Update(next); }));
+    {
+      const std::lock_guard lock(slot_mutex_);
+      options_ = next;
+    }
+    const bool reconnects =
+        supervisor_ && (next.source != previous.source || next.input != previous.input);
+    if (reconnects) Disconnect();
+    if (!SameView(next.source, previous.source)) WithEngine([](Engine& engine) { engine.Reset(); });
+    if (reconnects) {
+      ReportOutage(CameraState::kConnecting, "the source's settings changed");
+      Connect();
+    }
+    return absl::OkStatus();
+  }
+
+  template <typename Use>
+  std::invoke_result_t<Use, Engine&> WithEngine(Use use) {
+    const std::lock_guard lock(engine_mutex_);
+    return use(*engine_);
+  }
+
+  const std::string name;
+  CameraMonitor monitor;
+
+ private:
+  void Connect() {
+    const CameraOptions now = options();
+    SourceSink sink;
+    sink.on_frame = [this](Frame frame) { Offer(std::move(frame)); };
+    sink.on_warning = [this](const std::string& warning) { monitor.CountWarning(warning); };
+    sink.on_skipped = [this](int64_t frames) {
+      monitor.CountReceived(frames);
+      monitor.CountDropped(kDropBacklog, frames);
+    };
+    // The address passed this same check when the options were validated.
+    supervisor_.emplace(MakeSource(now.source, now.input, Playback::kLive).value(), std::move(sink),
+                        [this](ReconnectReason reason, const std::string& cause) {
+                          // A frame still on its way would bring the camera back up.
+                          AwaitIdle();
+                          monitor.CountReconnect(reason);
+                          ReportOutage(CameraState::kDown, cause);
+                        });
+  }
+
+  void AwaitIdle() {
+    std::unique_lock lock(slot_mutex_);
+    idle_.wait(lock, [this] { return !busy_; });
+  }
+
+  void ReportOutage(CameraState state, const std::string& reason) {
+    monitor.PublishOutage(state, reason,
+                          WithEngine([](Engine& engine) { return engine.EndMotion(); }));
+  }
+
+  void Offer(Frame frame) {
+    frame.sequence = monitor.CountReceived(1);
+    std::unique_lock lock(slot_mutex_);
+    if (!rate_cap_.Admit(frame.seconds, options_.max_fps)) {
+      return monitor.CountDropped(kDropRateLimit, 1);
+    }
+    if (slot_) monitor.CountDropped(kDropOverload, 1);
+    slot_ = std::move(frame);
+    if (std::exchange(busy_, true)) return;
+    lock.unlock();
+    workers_.Post([this] { Work(); });
+  }
+
+  void Work() {
+    std::unique_lock lock(slot_mutex_);
+    std::optional<Frame> frame = std::exchange(slot_, std::nullopt);
+    lock.unlock();
+    if (frame) Process(*std::move(frame));
+    lock.lock();
+    busy_ = slot_.has_value();
+    if (busy_) {
+      // To the back of the line, so that the other cameras get their turn.
+      workers_.Post([this] { Work(); });
+    } else {
+      idle_.notify_all();
+    }
+  }
+
+  void Process(Frame frame) {
+    const SteadyClock::time_point taken = SteadyClock::now();
+    const absl::StatusOr<ResultPtr> result =
+        WithEngine([&](Engine& engine) { return engine.Process(std::move(frame)); });
+    if (result.ok()) {
+      monitor.Publish(*result, taken);
+    } else {
+      ReportOutage(CameraState::kDown, std::string(result.status().message()));
+    }
+  }
+
+  Workers& workers_;
+
+  std::mutex control_mutex_;
+  std::optional<Supervisor> supervisor_;
+
+  std::mutex engine_mutex_;
+  std::unique_ptr<Engine> engine_;
+
+  mutable std::mutex slot_mutex_;
+  CameraOptions options_;
+  RateCap rate_cap_;
+  std::optional<Frame> slot_;
+  bool busy_ = false;  // A job is queued or running.
+  std::condition_variable idle_;
+};
+
+absl::StatusOr<std::unique_ptr<Camera>> Camera::Create(std::string name,
+                                                       const CameraOptions& options,
+                                                       Workers& workers) {
+  if (!IsValidName(name)) {
+    return absl::InvalidArgumentError("a camera's name is 1 to 64 letters, digits, _ and -");
+  }
+  if (options.source.empty()) return absl::InvalidArgumentError("source is missing");
+  ASSIGN_OR_RETURN(std::unique_ptr<Engine> engine, Engine::Create(options, workers.tile_pool()));
+  return std::unique_ptr<Camera>(
+      new Camera(std::make_unique<Impl>(std::move(name), options, std::move(engine), workers)));
+}
+
+Camera::Camera(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
+// Listeners may call back until the last frame is through, so that comes before impl_ goes.
+Camera::~Camera() { impl_->Disconnect(); }
+
+void Camera::Start() { impl_->Start(); }
+void Camera::RequestStop() { impl_->RequestStop(); }
+
+const std::string& Camera::name() const { return impl_->name; }
+CameraOptions Camera::options() const { return impl_->options(); }
+CameraStatus Camera::status() const { return impl_->monitor.status(); }
+CameraStats Camera::stats() const { return impl_->monitor.stats(); }
+ResultPtr Camera::Latest() const { return impl_->monitor.Latest(); }
+
+Subscription Camera::Subscribe(CameraListener listener) {
+  return impl_->monitor.Subscribe(std::move(listener));
+}
+
+absl::Status Camera::Update(const CameraOptions& options) {
+  if (options.source.empty()) return absl::InvalidArgumentError("source is missing");
+  return impl_->Update(options);
+}
+
+void Camera::Reset() {
+  impl_->WithEngine([](Engine& engine) { engine.Reset(); });
+}
+
+void Camera::Freeze(bool frozen) {
+  impl_->WithEngine([&](Engine& engine) {
+    engine.Freeze(frozen);
+    impl_->monitor.SetFrozen(frozen);
+  });
+}
+
+Picture Camera::Background() const {
+  return impl_->WithEngine([](Engine& engine) { return engine.Background(); });
+}
+
+cv::Mat Camera::RankMap() const {
+  return impl_->WithEngine([](Engine& engine) { return engine.RankMap(); });
+}
+
+std::string Camera::SaveModel() const {
+  return impl_->WithEngine([](Engine& engine) { return engine.SaveModel(); });
+}
+
+absl::Status Camera::LoadModel(std::string_view bytes) {
+  return impl_->WithEngine([&](Engine& engine) { return engine.LoadModel(bytes); });
+}
+
+}  // namespace rankmask

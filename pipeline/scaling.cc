@@ -1,0 +1,73 @@
+#include "pipeline/scaling.h"
+
+#include <fmt/format.h>
+#include <libyuv/scale.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "solvers/solver.h"
+
+namespace rankmask {
+namespace {
+
+void ScalePlane(const cv::Mat& from, cv::Size size, cv::Mat& to) {
+  if (from.empty()) return to.release();
+  to.create(size, CV_8UC1);
+  // OpenCV's area filter is vectorised only for halving.
+  libyuv::ScalePlane(from.data, static_cast<int>(from.step), from.cols, from.rows, to.data,
+                     static_cast<int>(to.step), to.cols, to.rows, libyuv::kFilterBox);
+}
+
+}  // namespace
+
+absl::Status CheckFrameSize(cv::Size size) {
+  if (std::max(size.width, size.height) <= kMaxFrameSide && size.area() <= kMaxFramePixels) {
+    return absl::OkStatus();
+  }
+  return absl::OutOfRangeError(
+      fmt::format("a frame of {}x{} is too large; the limits are {} pixels a side and {} in all",
+                  size.width, size.height, kMaxFrameSide, kMaxFramePixels));
+}
+
+cv::Size FitWithin(cv::Size size, int max_width, int max_height) {
+  double scale = 1;
+  if (max_width > 0) scale = std::min(scale, 1.0 * max_width / size.width);
+  if (max_height > 0) scale = std::min(scale, 1.0 * max_height / size.height);
+  const auto scaled = [&](int side) { return std::max(1, cvRound(side * scale)); };
+  return {scaled(size.width), scaled(size.height)};
+}
+
+void ScalePicture(const Picture& from, cv::Size size, Picture& to) {
+  ScalePlane(from.y, size, to.y);
+  ScalePlane(from.u, ChromaSize(size), to.u);
+  ScalePlane(from.v, ChromaSize(size), to.v);
+}
+
+void EnlargeMask(const BitMask& from, cv::Size size, BitMask& to) {
+  to.Reset(size);
+  // The first large pixel whose centre lies at or past a small pixel's edge.
+  const auto edge = [](int small, int small_side, int large_side) {
+    return (2 * small * large_side + small_side - 1) / (2 * small_side);
+  };
+  for (int y = 0; y < from.height(); ++y) {
+    const int top = edge(y, from.height(), size.height);
+    const int bottom = edge(y + 1, from.height(), size.height);
+    from.ForEachRun(y, [&](int begin, int end) {
+      const int left = edge(begin, from.width(), size.width);
+      const int right = edge(end, from.width(), size.width);
+      for (int row = top; row < bottom; ++row) to.SetRun(row, left, right);
+    });
+  }
+}
+
+Picture ToLimitedRange(const Picture& picture) {
+  constexpr double kChromaGain = 224.0 / 255;
+  Picture limited;
+  picture.y.convertTo(limited.y, CV_8U, 219.0 / 255, 16);
+  picture.u.convertTo(limited.u, CV_8U, kChromaGain, kNeutralChroma * (1 - kChromaGain));
+  picture.v.convertTo(limited.v, CV_8U, kChromaGain, kNeutralChroma * (1 - kChromaGain));
+  return limited;
+}
+
+}  // namespace rankmask

@@ -1,0 +1,231 @@
+#include "tests/support/rtsp_server.h"
+
+#include <fmt/format.h>
+#include <gst/app/gstappsrc.h>
+#include <gst/rtsp-server/rtsp-server.h>
+
+#include <atomic>
+#include <functional>
+#include <future>
+#include <map>
+#include <mutex>
+#include <thread>
+
+#include "pipeline/gst/elements.h"
+#include "tests/support/clips.h"
+
+namespace rankmask {
+namespace {
+
+template <typename Object>
+using Owned = Handle<Object, g_object_unref>;
+using Clip = std::vector<std::string>;  // H.264 access units.
+
+// Servers with the same picture share one encoding, which lasts as long as the process.
+const Clip& EncodedDemo(const RtspServerOptions& options) {
+  static std::mutex mutex;
+  static auto& clips = *new std::map<std::array<int, 4>, Clip>;
+  const std::lock_guard lock(mutex);
+  Clip& clip = clips[{options.size.width, options.size.height, options.fps, options.seconds}];
+  if (!clip.empty()) return clip;
+  const TempFolder folder;
+  WriteClip(folder / "demo.h264",
+            DemoFrames(options.size, options.fps, options.fps * options.seconds), options.fps,
+            {"-c:v", "libx264", "-preset", "superfast", "-crf", "20", "-bf", "0", "-threads", "1",
+             "-g", std::to_string(options.fps), "-x264-params", "aud=1"});
+  const std::string stream = folder.Read("demo.h264");
+  const std::string delimiter("\0\0\0\1\x09", 5);
+  for (size_t start = 0; start != std::string::npos;) {
+    const size_t end = stream.find(delimiter, start + 1);
+    clip.push_back(stream.substr(start, end - start));
+    start = end;
+  }
+  return clip;
+}
+
+// Feeds one connection. The server's clock paces it.
+struct Feed {
+  const Clip& clip;
+  int fps;
+  std::shared_ptr<std::atomic<bool>> frozen;
+  uint64_t frames = 0;
+
+  static void Push(GstAppSrc* source, guint, gpointer data) {
+    auto& feed = *static_cast<Feed*>(data);
+    const std::string& unit = feed.clip[feed.frames % feed.clip.size()];
+    GstBuffer* buffer = gst_buffer_new_memdup(unit.data(), unit.size());
+    GST_BUFFER_PTS(buffer) = GST_BUFFER_DTS(buffer) = feed.frames++ * GST_SECOND / feed.fps;
+    gst_app_src_push_buffer(source, buffer);
+  }
+
+  // The first frame always passes, since the server describes the stream from it.
+  static GstPadProbeReturn Gate(GstPad*, GstPadProbeInfo*, gpointer data) {
+    const auto& feed = *static_cast<Feed*>(data);
+    if (!*feed.frozen || feed.frames <= 1) return GST_PAD_PROBE_OK;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1000 / feed.fps));
+    return GST_PAD_PROBE_DROP;
+  }
+};
+
+}  // namespace
+
+struct RtspServer::State {
+  RtspServerOptions options;
+  const Clip& clip = EncodedDemo(options);
+  TempFolder folder{};
+  std::shared_ptr<std::atomic<bool>> frozen = std::make_shared<std::atomic<bool>>(false);
+  std::atomic<int> connections = 0;
+  std::atomic<int> audio_setups = 0;
+  int port = 0;
+  Handle<GMainContext, g_main_context_unref> context{g_main_context_new()};
+  Handle<GMainLoop, g_main_loop_unref> loop{g_main_loop_new(context.get(), FALSE)};
+  Owned<GstRTSPServer> server{gst_rtsp_server_new()};
+  GSource* listener = nullptr;
+  std::thread thread{};
+
+  static void OnMedia(GstRTSPMediaFactory*, GstRTSPMedia* media, State* self) {
+    const GstHandle<GstElement> bin(gst_rtsp_media_get_element(media));
+    const GstHandle<GstElement> source(gst_bin_get_by_name(GST_BIN(bin.get()), "video"));
+    auto* feed = new Feed{self->clip, self->options.fps, self->frozen};
+    GstAppSrcCallbacks callbacks{};
+    callbacks.need_data = Feed::Push;
+    gst_app_src_set_callbacks(GST_APP_SRC(source.get()), &callbacks, feed,
+                              [](gpointer data) { delete static_cast<Feed*>(data); });
+    const GstHandle<GstPad> pad(gst_element_get_static_pad(source.get(), "src"));
+    gst_pad_add_probe(pad.get(), GST_PAD_PROBE_TYPE_BUFFER, Feed::Gate, feed, nullptr);
+  }
+
+  static void OnSetup(GstRTSPClient*, GstRTSPContext* request, State* self) {
+    if (self->options.audio && gst_rtsp_stream_get_index(request->stream) == 0) {
+      ++self->audio_setups;
+    }
+  }
+
+  static void OnClient(GstRTSPServer*, GstRTSPClient* client, State* self) {
+    ++self->connections;
+    g_signal_connect(client, "setup-request", G_CALLBACK(OnSetup), self);
+  }
+
+  void Mount() {
+    GstRTSPMediaFactory* factory = gst_rtsp_media_factory_new();
+    const std::string launch = fmt::format(
+        "( {} appsrc name=video format=time "
+        "caps=video/x-h264,stream-format=byte-stream,alignment=au ! "
+        "rtph264pay name=pay{:d} pt=96 config-interval=-1 )",
+        options.audio ? "audiotestsrc ! mulawenc ! rtppcmupay name=pay0" : "", options.audio);
+    gst_rtsp_media_factory_set_launch(factory, launch.c_str());
+    gst_rtsp_media_factory_set_protocols(
+        factory, options.udp ? GST_RTSP_LOWER_TRANS_UDP : GST_RTSP_LOWER_TRANS_TCP);
+    gst_rtsp_media_factory_add_role(factory, "viewer", GST_RTSP_PERM_MEDIA_FACTORY_ACCESS,
+                                    G_TYPE_BOOLEAN, TRUE, GST_RTSP_PERM_MEDIA_FACTORY_CONSTRUCT,
+                                    G_TYPE_BOOLEAN, TRUE, nullptr);
+    g_signal_connect(factory, "media-configure", G_CALLBACK(OnMedia), this);
+    const Owned<GstRTSPMountPoints> mounts(gst_rtsp_server_get_mount_points(server.get()));
+    gst_rtsp_mount_points_add_factory(mounts.get(), "/camera", factory);
+  }
+
+  void Guard() {
+    const Owned<GstRTSPAuth> auth(gst_rtsp_auth_new());
+    const Handle<GstRTSPToken, UnrefMiniObject> token(
+        gst_rtsp_token_new(GST_RTSP_TOKEN_MEDIA_FACTORY_ROLE, G_TYPE_STRING, "viewer", nullptr));
+    const char* user = options.username.c_str();
+    if (options.username.empty()) {
+      gst_rtsp_auth_set_default_token(auth.get(), token.get());
+    } else if (options.digest) {
+      gst_rtsp_auth_set_supported_methods(auth.get(), GST_RTSP_AUTH_DIGEST);
+      gst_rtsp_auth_add_digest(auth.get(), user, options.password.c_str(), token.get());
+    } else {
+      const std::string basic =
+          TakeString(gst_rtsp_auth_make_basic(user, options.password.c_str()));
+      gst_rtsp_auth_add_basic(auth.get(), basic.c_str(), token.get());
+    }
+    if (options.tls) {
+      WriteCertificate(folder);
+      const Owned<GTlsCertificate> certificate(g_tls_certificate_new_from_files(
+          (folder / "certificate.pem").c_str(), (folder / "key.pem").c_str(), nullptr));
+      gst_rtsp_auth_set_tls_certificate(auth.get(), certificate.get());
+    }
+    gst_rtsp_server_set_auth(server.get(), auth.get());
+  }
+
+  // Runs the action on the server's thread, and waits for it.
+  void Invoke(std::function<void()> action) const {
+    std::packaged_task<void()> task(std::move(action));
+    std::future<void> done = task.get_future();
+    const Handle<GSource, g_source_unref> idle(g_idle_source_new());
+    g_source_set_callback(
+        idle.get(),
+        [](gpointer data) {
+          auto own = std::move(*static_cast<std::packaged_task<void()>*>(data));
+          own();
+          return G_SOURCE_REMOVE;
+        },
+        &task, nullptr);
+    g_source_attach(idle.get(), context.get());
+    done.get();
+  }
+};
+
+RtspServer::RtspServer(const RtspServerOptions& options) {
+  InitGStreamer();
+  state_.reset(new State{options});
+  GstRTSPServer* server = state_->server.get();
+  gst_rtsp_server_set_address(server, "127.0.0.1");
+  // With no threads of their own, clients run on this server's loop.
+  const Owned<GstRTSPThreadPool> threads(gst_rtsp_server_get_thread_pool(server));
+  gst_rtsp_thread_pool_set_max_threads(threads.get(), 0);
+  g_signal_connect(server, "client-connected", G_CALLBACK(State::OnClient), state_.get());
+  state_->Mount();
+  state_->Guard();
+  state_->thread = std::thread([this] { g_main_loop_run(state_->loop.get()); });
+  Start();
+}
+
+RtspServer::~RtspServer() {
+  Stop();
+  state_->Invoke([this] { g_main_loop_quit(state_->loop.get()); });
+  state_->thread.join();
+}
+
+std::string RtspServer::url() const {
+  return fmt::format("{}://127.0.0.1:{}/camera", state_->options.tls ? "rtsps" : "rtsp",
+                     state_->port);
+}
+
+std::string RtspServer::certificate() const { return state_->folder / "certificate.pem"; }
+int RtspServer::connections() const { return state_->connections; }
+int RtspServer::audio_setups() const { return state_->audio_setups; }
+void RtspServer::Freeze(bool frozen) { *state_->frozen = frozen; }
+
+void RtspServer::Close() {
+  state_->Invoke([server = state_->server.get()] {
+    const auto remove = [](auto*, auto*, gpointer) { return GST_RTSP_FILTER_REMOVE; };
+    gst_rtsp_server_client_filter(server, remove, nullptr);
+    const Owned<GstRTSPSessionPool> sessions(gst_rtsp_server_get_session_pool(server));
+    gst_rtsp_session_pool_filter(sessions.get(), remove, nullptr);
+  });
+}
+
+void RtspServer::Stop() {
+  state_->Invoke([this] {
+    GSource* listener = std::exchange(state_->listener, nullptr);
+    if (listener == nullptr) return;
+    g_source_destroy(listener);
+    g_source_unref(listener);
+  });
+  Close();
+}
+
+void RtspServer::Start() {
+  state_->Invoke([this] {
+    if (state_->listener != nullptr) return;
+    GstRTSPServer* server = state_->server.get();
+    gst_rtsp_server_set_service(server, std::to_string(state_->port).c_str());
+    state_->listener = gst_rtsp_server_create_source(server, nullptr, nullptr);
+    if (state_->listener == nullptr) throw std::runtime_error("the RTSP server cannot listen");
+    g_source_attach(state_->listener, state_->context.get());
+    if (state_->port == 0) state_->port = gst_rtsp_server_get_bound_port(server);
+  });
+}
+
+}  // namespace rankmask

@@ -9,10 +9,8 @@ pkg_check_modules(image_codecs REQUIRED IMPORTED_TARGET GLOBAL libpng libturbojp
 # Every frame passes through here, so every build type optimises it.
 add_compile_options(-O2)
 
-rankmask_add_subdirectories(codecs)
-
-file(GLOB sources CONFIGURE_DEPENDS *.cc gst/*.cc sources/*.cc)
+file(GLOB sources CONFIGURE_DEPENDS *.cc codecs/*.cc gst/*.cc sources/*.cc)
 add_library(rankmask_pipeline STATIC ${sources})
 target_link_libraries(rankmask_pipeline
-  PUBLIC rankmask_solvers $<TARGET_NAME_IF_EXISTS:rankmask_codecs>
+  PUBLIC rankmask_solvers
   PRIVATE PkgConfig::gstreamer PkgConfig::image_codecs PkgConfig::leptonica spdlog::spdlog ${YUV_LIBRARY})

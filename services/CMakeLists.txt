@@ -2,7 +2,7 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED GLOBAL)
 rankmask_find_opencv(video)
 
-rankmask_add_subdirectories(state config server)
+rankmask_add_subdirectories(state server)
 
 # Every command, without the flags, so that tests can link them.
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cc)

@@ -10,7 +10,9 @@
 #include <string>
 #include <vector>
 
+#include "services/cli/serve_command.h"
 #include "services/cli/terminal.h"
+#include "services/cli/watch_command.h"
 
 namespace rankmask {
 namespace {
@@ -62,12 +64,53 @@ CLI::Option* AddRepeated(CLI::App& command, const std::string& flag,
 
 // Flags of serve, watch and check.
 
+void DeclareServe(CLI::App& command, ServeArgs& args) {
+  command.add_option("--config", args.config, "Settings and cameras; SIGHUP reads it again")
+      ->type_name("FILE.yaml");
+  AddRepeated(command, "--camera", args.cameras, "A camera, such as yard=rtsp://HOST/PATH")
+      ->type_name("NAME=SOURCE");
+  command.add_option("--grpc", args.grpc, "Where gRPC listens (default: 127.0.0.1:50051)")
+      ->type_name("HOST:PORT");
+  command.add_option("--http", args.http, "Where HTTP listens (default: 127.0.0.1:8080)")
+      ->type_name("HOST:PORT");
+  command
+      .add_option("--state-dir", args.state_dir,
+                  "Keeps models and API changes, or none (default: ~/.local/state/rankmask)")
+      ->type_name("DIR");
+  AddSet(command, args.assignments);
+  AddThreads(command, args.threads);
+}
+
+void DeclareWatch(CLI::App& command, WatchArgs& args) {
+  command.add_option("NAME", args.camera, "The camera")->required()->type_name("");
+  command.add_option("--server", args.server, "The gRPC address (default: 127.0.0.1:50051)")
+      ->type_name("HOST:PORT");
+  command.add_option("--count", args.count, "Stop after this many results")
+      ->check(CLI::Range(int64_t{1}, int64_t{INT32_MAX}).description(""))
+      ->type_name("N");
+  command.add_option("--masks", args.masks, "Write bin000001.png onwards here")->type_name("DIR");
+  command.add_flag("--overwrite", args.overwrite, "Replace earlier masks");
+  command.add_flag("--rle", args.rle, "Put the mask in each line, as COCO run lengths");
+  command.add_option("--token-file", args.token_file, "Holds the token (default: $RANKMASK_TOKEN)")
+      ->type_name("FILE");
+  command.add_flag("--tls", args.tls, "Use TLS, trusting the system's authorities");
+  command.add_option("--tls-ca", args.tls_ca, "Use TLS, trusting this certificate")
+      ->type_name("FILE");
+}
+
+void DeclareCheck(CLI::App& command, CheckArgs& args) {
+  command.add_option("FILE", args.config, "The YAML config")->required()->type_name("");
+}
+
 // Flags of run, eval and bench.
 
 // Flags of decompose, background and compare.
 
 void AddCommands([[maybe_unused]] Commands& commands) {
   // The service.
+  commands.Add("serve", "Serve the masks of live cameras over gRPC", DeclareServe, ServeCommand);
+  commands.Add("watch", "Print a served camera's results", DeclareWatch, WatchCommand);
+  commands.Add("check", "Validate a config file", DeclareCheck, CheckCommand);
 
   // Recordings.
 

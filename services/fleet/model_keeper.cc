@@ -1,0 +1,72 @@
+#include "services/fleet/model_keeper.h"
+
+#include <spdlog/spdlog.h>
+
+namespace rankmask {
+namespace {
+
+// A camera whose scene keeps changing must not wear out the disk.
+constexpr double kShortestRestSeconds = 30;
+
+std::string FileName(const Camera& camera) { return camera.name() + ".model"; }
+
+}  // namespace
+
+void ModelKeeper::Restore(Camera& camera) {
+  const std::lock_guard lock(mutex_);
+  saved_[&camera] = {};
+  const std::optional<std::string> bytes = folder_.Load(kModelFile, FileName(camera));
+  if (!bytes) return;
+  const absl::Status status = camera.LoadModel(*bytes);
+  const std::string message(status.message());
+  if (absl::IsFailedPrecondition(status)) {
+    spdlog::info("camera {}: relearning, as the saved model does not fit: {}", camera.name(),
+                 message);
+  } else if (!status.ok()) {
+    folder_.SetAside(FileName(camera), {status.code(), FileName(camera) + ": " + message});
+  }
+}
+
+void ModelKeeper::SaveIfDue(const Camera& camera, double seconds) {
+  if (!folder_.keeps_files()) return;
+  const std::lock_guard lock(mutex_);
+  const auto entry = saved_.find(&camera);
+  if (entry == saved_.end()) return;
+  Saved& saved = entry->second;
+  const CameraStatus status = camera.status();
+  const Saved now = {camera.stats().frames_processed, status.epoch, SteadyClock::now()};
+  if (now.frames == saved.frames) return;
+  if (seconds > 0) {
+    const double wait =
+        now.epoch == saved.epoch ? seconds : std::min(seconds, kShortestRestSeconds);
+    const bool rested = saved.frames == 0 || ToSeconds(now.at - saved.at) >= wait;
+    if (!rested || status.state == CameraState::kLearning) return;
+  }
+
+  const std::string bytes = camera.SaveModel();
+  if (bytes.empty()) return;
+  const absl::Status written = folder_.Save(kModelFile, FileName(camera), bytes);
+  saved = now;
+  if (!written.ok()) saved.frames = -1;  // Still to be saved, after a rest.
+  if (failing_ == !written.ok()) return;
+  failing_ = !written.ok();
+  if (failing_) {
+    spdlog::error("models are not being saved: {}", std::string(written.message()));
+  } else {
+    spdlog::info("models are being saved again");
+  }
+}
+
+void ModelKeeper::Discard(const Camera& camera) {
+  const std::lock_guard lock(mutex_);
+  folder_.Remove(FileName(camera));
+  saved_[&camera] = {};
+}
+
+void ModelKeeper::Release(const Camera& camera) {
+  const std::lock_guard lock(mutex_);
+  folder_.Remove(FileName(camera));
+  saved_.erase(&camera);
+}
+
+}  // namespace rankmask

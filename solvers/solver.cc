@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "solvers/rivals/rival_solver.h"
 #include "solvers/tiled/tiled_solver.h"
 
 namespace rankmask {
@@ -17,6 +18,8 @@ struct Method {
 
 constexpr std::array kMethods = {
     Method{"tiled", MakeTiledSolver},
+    Method{"gosus", MakeGosusSolver},
+    Method{"mod-reprocs", MakeModReprocsSolver},
 };
 
 }  // namespace

@@ -63,8 +63,10 @@ double Problem::NoiseEdge(double bound) const {
   const auto rows = static_cast<double>(x_.rows());
   const auto columns = static_cast<double>(x_.cols());
   // The nuclear norm's bias must fit within the bound too, which takes the weight of convex theory.
-  const double reach = options_.surrogate == "nuclear" ? std::sqrt(std::max(rows, columns)) : std::sqrt(rows) + std::sqrt(columns);
-  const double edge = (options_.errors_cluster ? kClusterFactor : 1) * options_.rank_weight * reach * std::sqrt(observed_share());
+  const double reach = options_.surrogate == "nuclear" ? std::sqrt(std::max(rows, columns))
+                                                       : std::sqrt(rows) + std::sqrt(columns);
+  const double edge = (options_.errors_cluster ? kClusterFactor : 1) * options_.rank_weight *
+                      reach * std::sqrt(observed_share());
   const double full_component = std::sqrt(rows * columns) * observed_share();
   return bound * std::min(edge, kFullComponentShare * full_component);
 }

@@ -36,7 +36,8 @@ void Append(const Floats& values, std::string& bytes) {
 // False if a value is not a number of at most this size.
 template <typename Floats>
 bool Take(std::string_view& bytes, float limit, Floats& values) {
-  bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(values.data()), values.size() * sizeof(float)));
+  bytes.remove_prefix(
+      bytes.copy(reinterpret_cast<char*>(values.data()), values.size() * sizeof(float)));
   return (values.array().abs() <= limit).all();
 }
 

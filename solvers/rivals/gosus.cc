@@ -40,7 +40,8 @@ class GosusTracker final : public SubspaceTracker {
   Eigen::VectorXf Separate(const FrameVector& x, const FrameSubspace& subspace,
                            const TrackerContext& context, cv::Mat& support) override {
     const float weight = kGroupShare * context.threshold * kGroupSide / kGrids;
-    const float tolerated = std::pow(kTolerance * context.threshold, 2.0F) * static_cast<float>(x.size());
+    const float tolerated =
+        std::pow(kTolerance * context.threshold, 2.0F) * static_cast<float>(x.size());
     Eigen::VectorXf v = subspace.Coefficients(x);
     s_ = x;
     subspace.Subtract(v, s_);
@@ -114,7 +115,8 @@ class GosusTracker final : public SubspaceTracker {
   // Rounding would otherwise add up over months of steps.
   static void Reorthonormalise(Eigen::MatrixXf& basis) {
     for (Eigen::Index k = 0; k < basis.cols(); ++k) {
-      for (Eigen::Index i = 0; i < k; ++i) basis.col(k) -= basis.col(i).dot(basis.col(k)) * basis.col(i);
+      for (Eigen::Index i = 0; i < k; ++i)
+        basis.col(k) -= basis.col(i).dot(basis.col(k)) * basis.col(i);
       basis.col(k).normalize();
     }
   }

@@ -49,18 +49,23 @@ float SampledMedian(int pixels, Term term) {
 class RivalSolver final : public Solver {
  public:
   RivalSolver(const SolverOptions& options, cv::Size size, TrackerMaker make_tracker)
-      : size_(size), grid_(WorkingGrid(size)), make_tracker_(make_tracker), support_(grid_, CV_8UC1) {
+      : size_(size),
+        grid_(WorkingGrid(size)),
+        make_tracker_(make_tracker),
+        support_(grid_, CV_8UC1) {
     Retune(options);
     Reset();
   }
 
   StepSummary Step(const Picture& frame, double seconds, BitMask& mask) override {
     const double elapsed = seconds - std::exchange(last_seconds_, seconds);
-    context_.elapsed_seconds = elapsed > 0 ? static_cast<float>(std::min<double>(elapsed, kLongestStepSeconds)) : 0;
+    context_.elapsed_seconds =
+        elapsed > 0 ? static_cast<float>(std::min<double>(elapsed, kLongestStepSeconds)) : 0;
     mask.Reset(size_);
     ToFrameVector(frame, grid_, frame_);
     if (model_.mean.size() == 0) model_.mean = frame_;
-    if (Contrast(frame_) < 0.1F * Contrast(model_.mean) - 0.5F) return {.state = ModelState::kDegraded};
+    if (Contrast(frame_) < 0.1F * Contrast(model_.mean) - 0.5F)
+      return {.state = ModelState::kDegraded};
 
     Separate();
     const bool flooded = cv::countNonZero(support_) > kFloodShare * grid_.area();
@@ -136,8 +141,8 @@ class RivalSolver final : public Solver {
   // Leaves the centred frame in centred_, its misfit in misfit_ and the foreground in support_.
   void Separate() {
     const int pixels = grid_.area();
-    const float gain =
-        SampledMedian(pixels, [&](int i) { return (frame_[i] + 1) / (std::abs(model_.mean[i]) + 1); });
+    const float gain = SampledMedian(
+        pixels, [&](int i) { return (frame_[i] + 1) / (std::abs(model_.mean[i]) + 1); });
     frame_.head(pixels) /= std::clamp(gain, 0.5F, 2.0F);
     centred_ = frame_ - model_.mean;
     Erase(ignored_cells_, centred_);
@@ -156,15 +161,17 @@ class RivalSolver final : public Solver {
   }
 
   float MeasuredNoise() const {
-    return std::max(kLeastNoise,
-                    1.4826F * SampledMedian(grid_.area(), [&](int i) { return std::abs(misfit_[i]); }));
+    return std::max(kLeastNoise, 1.4826F * SampledMedian(grid_.area(), [&](int i) {
+                                   return std::abs(misfit_[i]);
+                                 }));
   }
 
   // Both papers start from a batch of frames. Its median and clipped residuals resist objects.
   void Train() {
     trained_seconds_ += context_.elapsed_seconds;
     const auto count = static_cast<int>(training_frames_.size());
-    if (trained_seconds_ * (kTrainingFrames - 1) < kTrainingSeconds * static_cast<float>(count)) return;
+    if (trained_seconds_ * (kTrainingFrames - 1) < kTrainingSeconds * static_cast<float>(count))
+      return;
     training_frames_.push_back(frame_);
     model_.noise = MeasuredNoise();
     std::vector<float> values(count + 1);

@@ -19,7 +19,8 @@ Split SolveIalm(Problem& problem) {
   const double dual_norm = std::max(spectral_norm, x.lpNorm<Eigen::Infinity>() / lambda);
   // The usual growth of 1.5 can freeze L with errors of 1e-3, which a tight tolerance rules out.
   const double growth = problem.options().tolerance < 1e-4 ? 1.25 : 1.5;
-  const AlmPlan plan{.first_bound = lambda / mu, .growth = growth, .first_multiplier = 1 / (dual_norm * mu)};
+  const AlmPlan plan{
+      .first_bound = lambda / mu, .growth = growth, .first_multiplier = 1 / (dual_norm * mu)};
 
   const Shrinkage shrink = MakeShrinkage(problem.options().surrogate);
   SingularShrinker shrinker(problem.pool());

@@ -6,7 +6,7 @@ find_package(Threads REQUIRED GLOBAL)
 rankmask_find_opencv(core imgproc)
 
 # Unoptimised Eigen and Highway are too slow even for tests, so every build type optimises them.
-add_compile_options(-O2)
+add_compile_options(-O2 -fno-math-errno -ftree-vectorize)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc kernels/*.cc mask/*.cc penalties/*.cc rivals/*.cc
      tiled/*.cc)

@@ -1,7 +1,8 @@
 #include "solvers/mask/bit_mask.h"
 
 #include <algorithm>
-#include <bit>
+
+#include "solvers/kernels/plane.h"
 
 namespace rankmask {
 
@@ -45,13 +46,7 @@ void BitMask::ClearPadding() {
   for (int y = 0; y < size_.height; ++y) Row(y)[words_per_row_ - 1] &= (uint64_t{1} << used) - 1;
 }
 
-int64_t BitMask::Count() const {
-  int64_t count = 0;
-  for (const uint64_t word : words_) {
-    if (word != 0) count += std::popcount(word);
-  }
-  return count;
-}
+int64_t BitMask::Count() const { return CountBits(words_.data(), static_cast<int>(words_.size())); }
 
 cv::Mat BitMask::ToImage() const {
   cv::Mat image(size_, CV_8UC1, cv::Scalar(0));

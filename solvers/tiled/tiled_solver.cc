@@ -1,66 +1,248 @@
 #include "solvers/tiled/tiled_solver.h"
 
-#include <cstring>
-#include <opencv2/imgproc.hpp>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "solvers/mask/morphology.h"
+#include "solvers/status_macros.h"
+#include "solvers/tiled/aligner.h"
+#include "solvers/tiled/model_codec.h"
+#include "solvers/tiled/outliner.h"
+#include "solvers/tiled/scene_monitor.h"
+#include "solvers/tiled/scorer.h"
+#include "solvers/tiled/updater.h"
+#include "solvers/worker_pool.h"
 
 namespace rankmask {
+cv::Mat g_debug;
 namespace {
 
-// Rank 0 on luma only: a running mean and a fixed threshold. Tiles are yet to come.
+constexpr float kLearningSeconds = 2;
+
+// Turns timestamps into the time between frames. A gap or a step back counts as a usual interval,
+// but a camera that is slow all the time keeps its true pace.
+class FrameTimer {
+ public:
+  float Tick(double seconds) {
+    const double gap = last_seconds_ ? seconds - *last_seconds_ : 0;
+    const bool first = !std::exchange(last_seconds_, seconds);
+    if (first) return 0;
+    if (gap > 0) {
+      constexpr double kHour = 3600;
+      usual_ = std::clamp(gap, 0.001, std::clamp(2 * std::exchange(last_gap_, gap), 1.0, kHour));
+    }
+    return static_cast<float>(usual_);
+  }
+
+ private:
+  std::optional<double> last_seconds_;
+  double last_gap_ = 0;
+  double usual_ = 0.04;
+};
+
 class TiledSolver final : public Solver {
  public:
-  TiledSolver(const SolverOptions& options, cv::Size size) : size_(size) { Retune(options); }
-
-  StepSummary Step(const Picture& frame, double, BitMask& mask) override {
-    if (mean_.empty()) frame.y.convertTo(mean_, CV_32F);
-    cv::Mat difference;
-    cv::absdiff(frame.y, Background().y, difference);
-    const cv::Mat foreground = (difference > threshold_) & ~ignored_;
-    if (!frozen_) cv::accumulateWeighted(frame.y, mean_, 0.02);
-    mask = BitMask::FromImage(foreground);
-    return {.state = ++frames_ > 25 ? ModelState::kTracking : ModelState::kLearning,
-            .foreground_ratio = static_cast<double>(mask.Count()) / size_.area()};
+  TiledSolver(const SolverOptions& options, cv::Size size, WorkerPool* pool)
+      : pool_(pool),
+        grid_(size),
+        model_(size, options.max_rank),
+        seen_(grid_),
+        aligner_(grid_),
+        structure_(grid_),
+        outliner_(grid_),
+        updater_(grid_, options),
+        rows_(grid_.rows),
+        objects_(grid_.cells),
+        grown_(grid_.cells),
+        unshifted_(size) {
+    Retune(options);
   }
+
+  StepSummary Step(const Picture& frame, double seconds, BitMask& mask) override {
+    const float elapsed = timer_.Tick(seconds);
+    if (!started_) Start(frame);
+    if (!frozen_ && aligner_.HasDrifted()) Start(BackgroundAsSeenIn(frame));
+    Detect(frame, elapsed);
+    g_debug =
+        cv::Mat(grid_.cells, CV_8UC1, structure_.scores().Row(0), structure_.scores().stride());
+
+    const float foreground =
+        static_cast<float>(objects_.Count()) / static_cast<float>(grid_.cells.area());
+    const SceneVerdict scene = monitor_.Judge(model_, seen_, foreground, elapsed);
+    // A frozen model cannot restart, and its user should see that it no longer fits.
+    if (scene == SceneVerdict::kBlank || (!frozen_ && scene > SceneVerdict::kCovered)) {
+      mask.Reset(grid_.pixels);
+      return Withhold(scene, frame);
+    }
+    const bool learn = !frozen_ && scene == SceneVerdict::kSame;
+    if (learn) {
+      model_.age_seconds += elapsed;
+      updater_.Plan(model_, seen_, objects_, elapsed);
+    }
+    Dilate(objects_, grown_);
+    outliner_.FindRims(objects_);
+    ForEachRow([&](int row) {
+      seen_.masked.ReadRow(objects_, row);
+      seen_.hidden.ReadRow(grown_, row);
+      outliner_.TraceRow(model_, seen_, row);
+      rows_[row].tally = learn ? updater_.UpdateRow(row, seen_, model_) : WindowTally{};
+    });
+    WriteMask(mask);
+    return Summary();
+  }
+
   void Reset() override {
-    mean_.release();
-    frames_ = 0;
+    started_ = false;
+    timer_ = {};
   }
   void Freeze(bool frozen) override { frozen_ = frozen; }
+
   void Retune(const SolverOptions& options) override {
-    threshold_ = 50 - 40 * options.sensitivity;
-    ignored_ = FillPolygons(options.ignore, size_).ToImage();
-  }
-  void SetBackground(const Picture& background) override { background.y.convertTo(mean_, CV_32F); }
-  Picture Background() const override {
-    Picture picture{cv::Mat::zeros(size_, CV_8UC1), {}, {}};
-    if (!mean_.empty()) mean_.convertTo(picture.y, CV_8U);
-    return picture;
-  }
-  cv::Mat RankMap() const override { return cv::Mat::zeros(1, 1, CV_8UC1); }
-  std::string SaveModel() const override { return {mean_.datastart, mean_.dataend}; }
-  absl::Status LoadModel(std::string_view bytes) override {
-    if (bytes.size() != size_.area() * sizeof(float)) {
-      return absl::FailedPreconditionError("the model is for another frame size");
+    scorer_.SetSensitivity(options.sensitivity);
+    updater_.Retune(options);
+    smallest_cells_ = static_cast<int>(options.smallest_object_percent / 100 * grid_.cells.area());
+    ignored_ = FillPolygons(options.ignore, grid_.cells);
+    for (int row = 0; row < grid_.rows; ++row) {
+      seen_.ignored.ReadRow(ignored_, row);
+      for (int column = 0; column < grid_.columns; ++column) {
+        seen_.ignored(column, row) |=
+            CellsOutside(cv::Point(column, row) * kTileSide, grid_.pixels);
+      }
     }
-    mean_.create(size_, CV_32F);
-    std::memcpy(mean_.data, bytes.data(), bytes.size());
-    frames_ = 25;
+  }
+
+  void SetBackground(const Picture& background) override { Start(background); }
+  Picture Background() const override { return model_.ToPicture(); }
+
+  cv::Mat RankMap() const override {
+    cv::Mat ranks(grid_.rows, grid_.columns, CV_8UC1);
+    for (int tile = 0; tile < grid_.tiles(); ++tile) {
+      ranks.data[tile] = static_cast<uint8_t>(model_.spectra[tile].rank);
+    }
+    return ranks;
+  }
+
+  std::string SaveModel() const override { return started_ ? EncodeModel(model_) : ""; }
+
+  absl::Status LoadModel(std::string_view bytes) override {
+    ASSIGN_OR_RETURN(model_, DecodeModel(bytes, grid_.pixels, model_.max_rank));
+    Begin();
     return absl::OkStatus();
   }
 
  private:
-  cv::Size size_;
-  cv::Mat mean_;
-  cv::Mat ignored_;
-  double threshold_ = 0;
-  int frames_ = 0;
+  struct RowSummary {
+    WindowTally tally;
+    int pixels = 0;
+  };
+
+  void ForEachRow(absl::FunctionRef<void(int)> body) { ParallelFor(pool_, grid_.rows, body); }
+
+  // The first picture is the first guess. What it has wrong shows as ghosts, which are absorbed.
+  void Start(const Picture& picture) {
+    model_.age_seconds = 0;
+    ForEachRow([&](int row) { model_.StartRow(picture, row); });
+    Begin();
+  }
+
+  // Drops all that was known beside the model.
+  void Begin() {
+    started_ = true;
+    seen_.Reset();
+    aligner_.Reset();
+    updater_.Reset();
+    monitor_.Reset();
+  }
+
+  // Align, light, fit, score, structure: leaves the frame's objects in objects_.
+  void Detect(const Picture& frame, float elapsed) {
+    seen_.frame = &frame;
+    seen_.shift = aligner_.Align(model_, frame, seen_.hidden, elapsed);
+    ForEachRow([&](int row) { seen_.MeasureRow(model_, row); });
+    seen_.lighting.Fit(model_, seen_.moments, seen_.masked);
+    ForEachRow([&](int row) { scorer_.ScoreRow(model_, row, seen_, structure_); });
+    ForEachRow([&](int row) { structure_.Smooth(row); });
+    ForEachRow([&](int row) { structure_.Threshold(row); });
+    structure_.FindObjects(smallest_cells_, ignored_, objects_);
+  }
+
+  // For a frame that gets no mask.
+  StepSummary Withhold(SceneVerdict scene, const Picture& frame) {
+    if (scene == SceneVerdict::kBlank) return {.state = ModelState::kDegraded};
+    if (scene == SceneVerdict::kDoubtful) return {.state = ModelState::kLearning};
+    // A camera that is still turning restarts the model again and again. That is one change.
+    const bool news = model_.age_seconds >= kLearningSeconds;
+    Start(frame);
+    return {.state = ModelState::kLearning, .scene_changed = news};
+  }
+
+  // The model's background, moved to where the camera now points.
+  Picture BackgroundAsSeenIn(const Picture& frame) const {
+    const Picture background = model_.ToPicture();
+    Picture moved = frame.Clone();
+    const auto paste = [](const cv::Mat& from, cv::Point shift, cv::Mat& to) {
+      const cv::Rect shared = cv::Rect(shift, to.size()) & cv::Rect({}, to.size());
+      if (!shared.empty()) from(shared - shift).copyTo(to(shared));
+    };
+    paste(background.y, seen_.shift, moved.y);
+    paste(background.u, seen_.shift / 2, moved.u);
+    paste(background.v, seen_.shift / 2, moved.v);
+    return moved;
+  }
+
+  void WriteMask(BitMask& mask) {
+    const bool shifted = seen_.shift != cv::Point();
+    if (mask.size() != grid_.pixels) mask.Reset(grid_.pixels);
+    ForEachRow([&](int row) {
+      rows_[row].pixels = outliner_.SmoothRow(row, shifted ? unshifted_ : mask);
+    });
+    if (!shifted) return;
+    Translate(unshifted_, seen_.shift, mask);
+  }
+
+  StepSummary Summary() const {
+    StepSummary summary;
+    if (model_.age_seconds >= kLearningSeconds) summary.state = ModelState::kTracking;
+    for (const RowSummary& row : rows_) {
+      summary.windows += row.tally.windows;
+      summary.window_iterations += row.tally.rounds;
+      summary.foreground_ratio += row.pixels;
+    }
+    int ranks = 0;
+    for (const Spectrum& spectrum : model_.spectra) ranks += spectrum.rank;
+    summary.mean_rank = static_cast<double>(ranks) / grid_.tiles();
+    summary.foreground_ratio /= grid_.pixels.area();
+    return summary;
+  }
+
+  WorkerPool* pool_;
+  Grid grid_;
+  Model model_;
+  Observation seen_;
+  FrameTimer timer_;
+  Aligner aligner_;
+  Scorer scorer_;
+  Structure structure_;
+  SceneMonitor monitor_;
+  Outliner outliner_;
+  Updater updater_;
+  std::vector<RowSummary> rows_;
+  // Masks of cells.
+  BitMask ignored_;
+  BitMask objects_;
+  BitMask grown_;
+  BitMask unshifted_;  // Of pixels.
+  int smallest_cells_ = 0;
+  bool started_ = false;
   bool frozen_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Solver> MakeTiledSolver(const SolverOptions& options, cv::Size size, WorkerPool*) {
-  return std::make_unique<TiledSolver>(options, size);
+std::unique_ptr<Solver> MakeTiledSolver(const SolverOptions& options, cv::Size size,
+                                        WorkerPool* pool) {
+  return std::make_unique<TiledSolver>(options, size, pool);
 }
 
 }  // namespace rankmask

@@ -1,0 +1,174 @@
+#include "solvers/tiled/lighting.h"
+
+#include <algorithm>
+
+namespace rankmask {
+namespace {
+
+constexpr float kLeastGain = 0.1F;
+constexpr float kMostGain = 7;
+constexpr float kWhiteLevel = 255 - kBlackLevel;
+
+float Square(float x) { return x * x; }
+
+// A straight line through weighted points, pulled towards y = x.
+class LineFit {
+ public:
+  void Add(float x, float y, float weight) {
+    weight_ += weight;
+    x_ += weight * x;
+    y_ += weight * y;
+    xx_ += weight * x * x;
+    xy_ += weight * x * y;
+  }
+  // `pull` is the spread of x, as a variance, at which the points count as much as `usual`.
+  float Slope(float usual, float pull) const {
+    return static_cast<float>((xy_ - x_ * y_ / weight_ + pull * weight_ * usual) /
+                              (xx_ - x_ * x_ / weight_ + pull * weight_));
+  }
+  float Ratio(float pull) const {
+    return static_cast<float>((xy_ + pull * weight_) / (xx_ + pull * weight_));
+  }
+  float Offset(float slope) const { return static_cast<float>((y_ - slope * x_) / weight_); }
+
+ private:
+  float weight_ = 1e-9F;
+  float x_ = 0;
+  float y_ = 0;
+  float xx_ = 0;
+  float xy_ = 0;
+};
+
+// Smoothing forwards and backwards along each axis gives a wide kernel at a fixed cost.
+void SmoothWidely(TileArray& values) {
+  const float carry = P(carry, 0.6);
+  const auto blend = [carry](auto line, auto before) { line += carry * (before - line); };
+  for (Eigen::Index i = 1; i < values.cols(); ++i) blend(values.col(i), values.col(i - 1));
+  for (Eigen::Index i = values.cols() - 1; i > 0; --i) blend(values.col(i - 1), values.col(i));
+  for (Eigen::Index i = 1; i < values.rows(); ++i) blend(values.row(i), values.row(i - 1));
+  for (Eigen::Index i = values.rows() - 1; i > 0; --i) blend(values.row(i - 1), values.row(i));
+}
+
+// The sums of each 2x2 block.
+auto AroundCorners(const TileArray& values) {
+  const auto part = [&](int x, int y) {
+    return values.block(x, y, values.rows() - 1, values.cols() - 1);
+  };
+  return part(0, 0) + part(1, 0) + part(0, 1) + part(1, 1);
+}
+
+}  // namespace
+
+Lighting::Lighting(const Grid& grid) : grid_(grid) {
+  for (TileArray* array : {&clear_, &gain_, &chroma_gain_, &misfit_, &chroma_misfit_}) {
+    array->setOnes(grid.columns, grid.rows);
+  }
+  for (TileArray* array : {&trust_, &trusted_gain_, &wide_}) {
+    array->setZero(grid.columns + 2, grid.rows + 2);
+  }
+  corners_.setOnes(grid.columns + 1, grid.rows + 1);
+}
+
+void Lighting::Fit(const Model& model, const Moments& frame, const TileBits& masked) {
+  const float thid = P(thid, 0.1);
+  for (int row = 0; row < grid_.rows; ++row) {
+    for (int column = 0; column < grid_.columns; ++column) {
+      clear_(column, row) = masked(column, row) != 0 ? thid : 1;
+    }
+  }
+  FitWholeFrame(model, frame);
+  Vote(model, frame);
+  Spread();
+  gain_ = AroundCorners(corners_) / 4;
+  MeasureMisfits(frame, model.moments);
+  misfit_ += (frame.level - gain_ * model.moments.level - whole_.offset).square() +
+             P(qc, 4) * chroma_misfit_;
+}
+
+// Robust regression of the tiles' levels on the model's, with an ever narrower tolerance.
+void Lighting::FitWholeFrame(const Model& model, const Moments& frame) {
+  const Moments& mean = model.moments;
+  float gain = 1;
+  float offset = 0;
+  const auto weigh = [&](int tile, float tolerance) {
+    // Light keeps a tile's pattern, whatever it does to its level.
+    const float alike = Square(std::max(frame.covariance(tile), 0.0F) + 2) /
+                        ((frame.contrast(tile) + 4) * (mean.contrast(tile) + 4));
+    const float miss = Square(frame.level(tile) - gain * mean.level(tile) - offset);
+    return clear_(tile) * (Square(alike) + 0.01F) * Square(tolerance / (tolerance + miss));
+  };
+  LineFit u;
+  LineFit v;
+  for (const float tolerance : {1e4F, 100.0F, 16.0F}) {
+    LineFit luma;
+    u = v = {};
+    SurveyTiles(grid_, [&](int column, int row) {
+      const int tile = grid_.Index(column, row);
+      const float weight = weigh(tile, tolerance);
+      luma.Add(mean.level(tile), frame.level(tile), weight);
+      u.Add(mean.u(tile), frame.u(tile), weight);
+      v.Add(mean.v(tile), frame.v(tile), weight);
+    });
+    gain = std::clamp(luma.Slope(luma.Ratio(4), P(gpull, 30)), kLeastGain, kMostGain);
+    offset = luma.Offset(gain);
+  }
+  const float chroma_gain =
+      std::clamp((u.Slope(gain, 10) + v.Slope(gain, 10)) / 2, kLeastGain, kMostGain);
+  const auto bounded = [](float level) { return std::clamp(level, -255.0F, 255.0F); };
+  whole_ = {{gain, gain, gain, gain},
+            bounded(offset),
+            chroma_gain,
+            bounded(u.Offset(chroma_gain)),
+            bounded(v.Offset(chroma_gain))};
+  colour_per_gain_ = chroma_gain / gain;
+}
+
+void Lighting::MeasureMisfits(const Moments& frame, const Moments& mean) {
+  chroma_gain_ = (gain_ * colour_per_gain_).min(kMostGain);
+  misfit_ = (frame.contrast - gain_ * (2 * frame.covariance - gain_ * mean.contrast)).max(0.0F);
+  const float u = whole_.u_offset;
+  const float v = whole_.v_offset;
+  chroma_misfit_ = (frame.colour - u * frame.u - v * frame.v + (u * u + v * v) / 2 +
+                    chroma_gain_ * (chroma_gain_ * mean.colour - 2 * frame.colour_cross +
+                                    u * mean.u + v * mean.v))
+                       .max(0.0F);
+}
+
+// Each tile offers the gain that fits its level. It is trusted if that gain also explains its
+// texture and colour, and the more so the more texture it has to show for it.
+void Lighting::Vote(const Model& model, const Moments& frame) {
+  const Moments& mean = model.moments;
+  const float dark = P(dark, 8);  // Near black a ratio is mostly noise.
+  const float usual = whole_.gain[0];
+  gain_ =
+      (usual + (frame.level - whole_.offset - usual * mean.level) / (mean.level.max(0.0F) + dark))
+          .max(kLeastGain)
+          .min(kMostGain);
+  MeasureMisfits(frame, mean);
+  const auto surprise = misfit_ / (model.luma_energy * P(tv, 1) + P(tl, 6) +
+                                   P(tt, 0.05) * mean.contrast * gain_.square()) +
+                        chroma_misfit_ / (model.chroma_energy + P(tc, 3));
+  auto trust = trust_.block(1, 1, grid_.columns, grid_.rows);
+  // The fourth power falls like exp(-surprise).
+  trust = clear_ * (mean.contrast + P(t0, 10)) /
+          ((mean.contrast + P(t1, 60)) * (1 + surprise / 4).square().square());
+  // A tile that is black, or burnt out, no longer follows the light.
+  trust *= (frame.level.min(kWhiteLevel - frame.level) / P(room, 16)).max(0.01F).min(1.0F);
+  trusted_gain_.block(1, 1, grid_.columns, grid_.rows) = trust * gain_;
+}
+
+// Normalised convolution: a corner takes the trusted gains of its four tiles, those further off
+// where these are silent, and at last that of the whole frame.
+void Lighting::Spread() {
+  const float none = P(none, 0.002);
+  const auto gather = [&](const TileArray& votes) {
+    wide_ = votes;
+    SmoothWidely(wide_);
+    wide_ = votes + P(far, 0.1) * wide_;
+    return AroundCorners(wide_);
+  };
+  corners_ = gather(trusted_gain_) + none * whole_.gain[0];
+  corners_ /= gather(trust_) + none;
+}
+
+}  // namespace rankmask

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "solvers/tiled/model.h"
+
+namespace rankmask {
+
+// Finds the light on a frame: one gain and offset for the whole of it, as a camera's exposure and
+// white balance give, and on top a smooth field of gains, as lamps and clouds give.
+class Lighting {
+ public:
+  explicit Lighting(const Grid& grid);
+
+  // `masked` cells held objects in the last frame.
+  void Fit(const Model& model, const Moments& frame, const TileBits& masked);
+
+  TileLight At(int column, int row) const {
+    TileLight light = whole_;
+    light.gain = {corners_(column, row), corners_(column + 1, row), corners_(column, row + 1),
+                  corners_(column + 1, row + 1)};
+    light.chroma_gain = chroma_gain_(column, row);
+    return light;
+  }
+  // Each tile's mean gain.
+  const TileArray& gain() const { return gain_; }
+  // The mean squared distance between each tile and its mean under this light.
+  const TileArray& misfit() const { return misfit_; }
+
+  // How far a tile's Y, U and V lie from its lit mean's, weighted as in the misfit.
+  cv::Vec3f Offset(const Moments& frame, const Moments& mean, int tile) const {
+    return {frame.level(tile) - gain_(tile) * mean.level(tile) - whole_.offset,
+            1.4F * (frame.u(tile) - chroma_gain_(tile) * mean.u(tile) - whole_.u_offset),
+            1.4F * (frame.v(tile) - chroma_gain_(tile) * mean.v(tile) - whole_.v_offset)};
+  }
+  const TileLight& whole() const { return whole_; }
+
+ private:
+  void FitWholeFrame(const Model& model, const Moments& frame);
+  void Vote(const Model& model, const Moments& frame);
+  void Spread();
+  // Sets the gains of chroma and both misfits from gain_.
+  void MeasureMisfits(const Moments& frame, const Moments& mean);
+
+  Grid grid_;
+  TileLight whole_;
+  float colour_per_gain_ = 1;
+  TileArray clear_;  // Less than 1 under objects.
+  TileArray gain_;
+  TileArray chroma_gain_;
+  TileArray misfit_;
+  TileArray chroma_misfit_;
+  // These three have a border of one tile.
+  TileArray trust_;
+  TileArray trusted_gain_;
+  TileArray wide_;
+  TileArray corners_;
+};
+
+}  // namespace rankmask

@@ -1,0 +1,61 @@
+#include "solvers/tiled/scorer.h"
+
+#include <cmath>
+#include <utility>
+
+#include "solvers/kernels/score.h"
+
+namespace rankmask {
+
+namespace {
+
+// The share by which a tile's brightest corner exceeds its darkest.
+float Unevenness(const TileLight& light) {
+  const auto [a, b, c, d] = light.gain;
+  return std::max(std::max(a, b), std::max(c, d)) / std::min(std::min(a, b), std::min(c, d)) - 1;
+}
+
+}  // namespace
+
+void Scorer::SetSensitivity(double sensitivity) {
+  scale_ = static_cast<float>(std::pow(6, sensitivity - 0.5)) * P(scale, 1);
+}
+
+void Scorer::ScoreRow(const Model& model, int row, Observation& seen, Structure& structure) const {
+  const Grid& grid = model.grid;
+  const auto raise = [&](int column, CellBits cells) {
+    seen.blinked(column, row) = cells ^ std::exchange(seen.raised(column, row), cells);
+  };
+  const float quiet_share = P(quiet, 1) / (scale_ * scale_);
+  Columns busy;
+  for (int column = 0; column < grid.columns; ++column) {
+    const int tile = grid.Index(column, row);
+    const bool quiet = seen.lighting.misfit()(tile) < quiet_share * model.calmest(tile);
+    if (quiet && seen.quiet[tile] == 0) structure.SetScores(column, row, {});
+    if (quiet) raise(column, 0);
+    seen.quiet[tile] = quiet ? 1 : 0;
+    busy.AddIf(!quiet, column);
+  }
+
+  TileFitter fitter(model, seen);
+  Cells<uint8_t> scores;
+  busy.ForEach(
+      [&](int next) {
+        const int tile = grid.Index(next, row);
+        Prefetch(model.means[tile]);
+        Prefetch(model.weights[tile]);
+        Prefetch(model.UsedBasis(tile).data(), model.UsedBasis(tile).size_bytes());
+      },
+      [&](int column) {
+        const CellBits excluded = fitter.Excluded(column, row);
+        const TileFit& fit = fitter.Fit(column, row, excluded | seen.hidden(column, row));
+        const ScoreRule rule{scale_, Unevenness(seen.lighting.At(column, row)) * P(bright, 1),
+                             P(sdepth, 0.5)};
+        raise(column,
+              ScoreCells(fit, model.weights[grid.Index(column, row)], rule, excluded, scores));
+        structure.SetScores(column, row, scores);
+      });
+  structure.FinishScores(row);
+}
+
+}  // namespace rankmask

@@ -1,0 +1,135 @@
+#include "solvers/tiled/structure.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "solvers/kernels/plane.h"
+#include "solvers/kernels/score.h"
+#include "solvers/mask/morphology.h"
+#include "solvers/solver.h"
+
+namespace rankmask {
+namespace {
+
+uint8_t Score(float deviations) { return static_cast<uint8_t>(deviations * kScoreUnit); }
+
+}  // namespace
+
+CellPlane::CellPlane(const Grid& grid)
+    : size_(grid.cells),
+      blocks_((size_.width + kBlock - 1) / kBlock),
+      stride_((blocks_ + 1) * ptrdiff_t{kBlock}),
+      bytes_(stride_ * (grid.rows * kCellsPerSide + 2 * kMargin)) {}
+
+void CellPlane::Extend(int top, int bottom) {
+  for (int y = top; y < bottom; ++y) {
+    uint8_t* row = Row(y);
+    std::fill_n(row - kMargin, kMargin, row[0]);
+    std::fill_n(row + size_.width, kMargin, row[size_.width - 1]);
+  }
+  const auto repeat = [&](int from, int to) {
+    std::copy_n(Row(from) - kMargin, size_.width + 2 * kMargin, Row(to) - kMargin);
+  };
+  for (int i = 1; i <= kMargin; ++i) {
+    if (top == 0) repeat(0, -i);
+    if (bottom == size_.height) repeat(bottom - 1, bottom - 1 + i);
+  }
+}
+
+Structure::Structure(const Grid& grid)
+    : grid_(grid),
+      scale_(std::clamp(
+          static_cast<int>(std::lround(std::pow(grid.pixels.area() / 80000.0, P(spow, 0.35)))), 1,
+          4)),
+      scores_(grid),
+      near_(grid),
+      weak_(grid.cells),
+      strong_(grid.cells),
+      faint_(grid.cells),
+      scratch_(grid.cells) {
+  finder_.Reserve(4 * grid.tiles() + 2048);
+  tally_.reserve(4 * grid.tiles() + 2048);
+}
+
+cv::Range Structure::CellRows(int row) const {
+  return {row * kCellsPerSide, std::min((row + 1) * kCellsPerSide, grid_.cells.height)};
+}
+
+void Structure::SetScores(int column, int row, const Cells<uint8_t>& scores) {
+  uint8_t* corner = scores_.Row(row * kCellsPerSide) + column * ptrdiff_t{kCellsPerSide};
+  const ptrdiff_t stride = scores_.stride();
+#pragma GCC unroll 8
+  for (ptrdiff_t y = 0; y < kCellsPerSide; ++y) {
+    std::memcpy(corner + y * stride, &scores[y * kCellsPerSide], kCellsPerSide);
+  }
+}
+
+void Structure::FinishScores(int row) { scores_.Extend(CellRows(row).start, CellRows(row).end); }
+
+void Structure::Smooth(int row) {
+  const cv::Range rows = CellRows(row);
+  for (int y = rows.start; y < rows.end; ++y) {
+    SmoothRow(scores_.Row(y), scores_.stride(), 1, scores_.blocks(), near_.Row(y));
+  }
+  near_.Extend(rows.start, rows.end);
+}
+
+void Structure::Threshold(int row) {
+  Aligned<uint8_t, kMaxFrameSide / 2> wide;
+  const cv::Range rows = CellRows(row);
+  const int blocks = near_.blocks();
+  for (int y = rows.start; y < rows.end; ++y) {
+    SmoothRow(near_.Row(y), near_.stride(), std::min(8, (int)P(wstep, 2) * scale_), blocks,
+              wide.data());
+    ThresholdRow(near_.Row(y), P(wmix, 1) ? wide.data() : near_.Row(y), Score(P(weak, 3.2)), blocks,
+                 weak_.Row(y));
+    ThresholdRow(wide.data(), wide.data(), Score(P(strong, 5)), blocks, strong_.Row(y));
+    ThresholdRow(near_.Row(y), near_.Row(y), Score(P(faint, 1)), blocks, faint_.Row(y));
+  }
+}
+
+void Structure::FindObjects(int smallest, const BitMask& ignored, BitMask& objects) {
+  weak_.ClearPadding();
+  const int radius = scale_ * P(close, 1);
+  for (int i = 0; i < 2 * radius; ++i) {
+    (i < radius ? Dilate : Erode)(weak_, scratch_);
+    std::swap(weak_, scratch_);
+  }
+  KeepStrong(smallest, objects);
+  FillHoles(objects);
+  Merge(objects, ignored, [](uint64_t found, uint64_t left_out) { return found & ~left_out; });
+}
+
+void Structure::KeepStrong(int smallest, BitMask& objects) {
+  finder_.Find(weak_);
+  tally_.assign(finder_.components().size(), 0);
+  for (const PixelRun& run : finder_.runs()) {
+    tally_[run.component] += CountRun(strong_, run.y, run.begin, run.end);
+  }
+  objects.Reset(grid_.cells);
+  for (const PixelRun& run : finder_.runs()) {
+    const int area = finder_.components()[run.component].area;
+    if (area >= smallest &&
+        tally_[run.component] > P(sshare, 0.05) * area + P(smin, 2) * scale_ * scale_)
+      objects.SetRun(run.y, run.begin, run.end);
+  }
+}
+
+void Structure::FillHoles(BitMask& objects) {
+  Merge(scratch_, objects, [](uint64_t, uint64_t found) { return ~found; });
+  finder_.Find(scratch_);
+  const cv::Rect inside(1, 1, grid_.cells.width - 2, grid_.cells.height - 2);
+  const auto enclosed = [&](const Component& hole) { return (hole.box & inside) == hole.box; };
+  tally_.assign(finder_.components().size(), 0);
+  for (const PixelRun& run : finder_.runs()) {
+    if (!enclosed(finder_.components()[run.component])) continue;
+    tally_[run.component] += CountRun(faint_, run.y, run.begin, run.end);
+  }
+  for (const PixelRun& run : finder_.runs()) {
+    const Component& hole = finder_.components()[run.component];
+    if (enclosed(hole) && tally_[run.component] >= P(hshare, 0.5) * hole.area)
+      objects.SetRun(run.y, run.begin, run.end);
+  }
+}
+
+}  // namespace rankmask

@@ -1,0 +1,11 @@
+#pragma once
+#include <cstdlib>
+inline float TuneValue(const char* n, float d) {
+  const char* v = std::getenv(n);
+  return v ? std::atof(v) : d;
+}
+#define P(name, value)                              \
+  ([] {                                             \
+    static const float v = TuneValue(#name, value); \
+    return v;                                       \
+  }())

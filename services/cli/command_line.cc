@@ -6,10 +6,15 @@
 #include <CLI/CLI.hpp>
 
 #include <functional>
+#include <limits>
 #include <memory>
 #include <string>
+#include <type_traits>
 #include <vector>
 
+#include "services/cli/bench_command.h"
+#include "services/cli/eval_command.h"
+#include "services/cli/run_command.h"
 #include "services/cli/serve_command.h"
 #include "services/cli/terminal.h"
 #include "services/cli/watch_command.h"
@@ -20,6 +25,7 @@ namespace {
 constexpr int kFailureExit = 1;
 constexpr int kUsageExit = 2;
 constexpr int kMaxThreads = 256;
+constexpr int kMaxCount = std::numeric_limits<int>::max();
 
 // The program's commands, and the one that the arguments chose.
 class Commands {
@@ -50,16 +56,36 @@ CLI::Option* AddRepeated(CLI::App& command, const std::string& flag,
   return command.add_option(flag, values, help)->allow_extra_args(false);
 }
 
-[[maybe_unused]] void AddSet(CLI::App& command, std::vector<std::string>& assignments) {
+template <typename Number>
+CLI::Option* AddNumber(CLI::App& command, const std::string& flag, Number& value,
+                       std::type_identity_t<Number> low, std::type_identity_t<Number> high,
+                       const std::string& help) {
+  return command.add_option(flag, value, help)
+      ->check(CLI::Range(low, high).description(""))
+      ->type_name(std::is_integral_v<Number> ? "N" : "X");
+}
+
+// An empty path is refused: it is what an unset shell variable gives, and it would mean "none".
+CLI::Option* AddPath(CLI::App& command, const std::string& flag, const std::string& kind,
+                     std::string& path, const std::string& help) {
+  return command.add_option(flag, path, help)
+      ->check([](const std::string& text) { return text.empty() ? "the path is empty" : ""; })
+      ->type_name(kind);
+}
+
+void AddSet(CLI::App& command, std::vector<std::string>& assignments) {
   AddRepeated(command, "--set", assignments, "Change a setting; see docs/settings.md")
       ->type_name("KEY=VALUE");
 }
 
 // `threads` stays 0 without the flag.
-[[maybe_unused]] void AddThreads(CLI::App& command, int& threads) {
-  command.add_option("--threads", threads, "Threads to use (default: the CPUs available)")
-      ->check(CLI::Range(1, kMaxThreads).description(""))
-      ->type_name("N");
+void AddThreads(CLI::App& command, int& threads) {
+  AddNumber(command, "--threads", threads, 1, kMaxThreads,
+            "Threads to use (default: the CPUs available)");
+}
+
+void AddOverwrite(CLI::App& command, bool& overwrite) {
+  command.add_flag("--overwrite", overwrite, "Replace what an earlier run wrote");
 }
 
 // Flags of serve, watch and check.
@@ -104,15 +130,63 @@ void DeclareCheck(CLI::App& command, CheckArgs& args) {
 
 // Flags of run, eval and bench.
 
+void DeclareRun(CLI::App& command, RunArgs& args) {
+  AddPath(command, "SOURCE", "", args.source, "A video file, a folder of images or a camera")
+      ->required();
+  AddPath(command, "--masks", "DIR", args.masks, "Write the masks, as bin000001.png onwards");
+  AddPath(command, "--boxes", "FILE", args.boxes, "Write boxes as .csv or JSON Lines; - is stdout");
+  AddPath(command, "--events", "FILE", args.events, "Write events in the same way");
+  AddPath(command, "--overlay", "FILE", args.overlay, "Draw the masks on a .mp4, .mkv or .avi");
+  AddPath(command, "--load-model", "FILE", args.load_model, "Start from a saved model");
+  AddPath(command, "--save-model", "FILE", args.save_model, "Save the model at the end");
+  AddOverwrite(command, args.overwrite);
+  AddNumber(command, "--frames", args.frames, 1, kMaxCount, "Stop after this many frames");
+  AddSet(command, args.assignments);
+  AddThreads(command, args.threads);
+}
+
+void DeclareEval(CLI::App& command, EvalArgs& args) {
+  command.add_option("CLIP", args.clips, "A labelled clip's folder, or a tree of them")
+      ->type_name("")
+      ->required();
+  CLI::Option* masks =
+      AddPath(command, "--masks", "DIR", args.masks, "Score these masks in place of the product's");
+  AddRepeated(command, "--peers", args.peers, "Also score OpenCV's mog2, knn or both")
+      ->delimiter(',')
+      ->transform(CLI::IsMember({"mog2", "knn"}, CLI::ignore_case).description(""))
+      ->type_name("NAME,...");
+  AddNumber(command, "--every", args.every, 1, kMaxCount, "Take only every Nth frame");
+  AddNumber(command, "--scale", args.scale, 0.05, 16, "Scale the clips by this factor")
+      ->excludes(masks);
+  AddPath(command, "--errors", "DIR", args.error_sheets, "Picture each clip's worst frames");
+  AddPath(command, "--error-videos", "DIR", args.error_videos, "Film each clip's errors");
+  AddOverwrite(command, args.overwrite);
+  command.add_flag("--json", args.json, "Print JSON in place of the table");
+  AddNumber(command, "--min-f", args.min_f, 0, 1, "Fail if the mean F is lower");
+  AddSet(command, args.assignments);
+  AddThreads(command, args.threads);
+}
+
+void DeclareBench(CLI::App& command, BenchArgs& args) {
+  AddPath(command, "SOURCE", "", args.source, "Video like your cameras' (default: 1080p H.264)");
+  AddNumber(command, "--frames", args.frames, 2, kMaxCount, "Frames to time")
+      ->capture_default_str();
+  command.add_flag("--json", args.json, "Print JSON in place of the table");
+  AddSet(command, args.assignments);
+}
+
 // Flags of decompose, background and compare.
 
-void AddCommands([[maybe_unused]] Commands& commands) {
+void AddCommands(Commands& commands) {
   // The service.
   commands.Add("serve", "Serve the masks of live cameras over gRPC", DeclareServe, ServeCommand);
   commands.Add("watch", "Print a served camera's results", DeclareWatch, WatchCommand);
   commands.Add("check", "Validate a config file", DeclareCheck, CheckCommand);
 
   // Recordings.
+  commands.Add("run", "Find the foreground in every frame of a recording", DeclareRun, RunCommand);
+  commands.Add("eval", "Score masks against labelled clips", DeclareEval, EvalCommand);
+  commands.Add("bench", "Measure how many cameras fit on a core", DeclareBench, BenchCommand);
 
   // Batch methods.
 }

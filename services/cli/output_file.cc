@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -64,6 +65,12 @@ absl::Status CreateParentFolders(const fs::path& file) {
   std::error_code error;
   if (file.has_parent_path()) fs::create_directories(file.parent_path(), error);
   return error ? WriteError(error.value(), file.parent_path()) : absl::OkStatus();
+}
+
+absl::Status PrepareFolderFor(const fs::path& file) {
+  RETURN_IF_ERROR(CreateParentFolders(file));
+  const bool writable = access(fs::absolute(file).parent_path().c_str(), W_OK) == 0;
+  return writable ? absl::OkStatus() : WriteError(errno, file);
 }
 
 absl::StatusOr<OutputFile> OutputFile::Create(const fs::path& path, bool overwrite) {

@@ -15,6 +15,8 @@ namespace rankmask {
 
 absl::Status CheckFreeToWrite(const std::filesystem::path& file, bool overwrite);
 absl::Status CreateParentFolders(const std::filesystem::path& file);
+// Also checks that the folder can be written, for a file that is only created later.
+absl::Status PrepareFolderFor(const std::filesystem::path& file);
 
 // A buffered file that reports every failure, a full disk included.
 class OutputFile {

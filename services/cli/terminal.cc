@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cmath>
 #include <cstdio>
 #include <utility>
 
@@ -44,6 +45,8 @@ absl::Status Print(std::string_view text) {
 std::string JsonLine(const nlohmann::ordered_json& value) {
   return value.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + '\n';
 }
+
+double Rounded(double value) { return std::round(value * 1e6) / 1e6; }
 
 ProgressBar::ProgressBar(std::string_view label, int64_t total, std::string unit)
     : label_(WithoutControls(label)),

@@ -19,6 +19,9 @@ absl::Status Print(std::string_view text);
 // The value on one line, with its newline. Bytes that are not UTF-8 become U+FFFD.
 std::string JsonLine(const nlohmann::ordered_json& value);
 
+// To six decimals, which keeps JSON readable.
+double Rounded(double value);
+
 // Shows progress on stderr if that is a terminal, and erases itself when destroyed.
 class ProgressBar {
  public:

@@ -28,10 +28,9 @@ std::string BoxesAsJson(const Result& result) {
     boxes.push_back(
         {{"x", box.x}, {"y", box.y}, {"width", box.width}, {"height", box.height}, {"area", area}});
   }
-  Json zones = Json::array();
+  Json zones = Json::object();
   for (const ZoneActivity& zone : result.zones) {
-    zones.push_back(
-        {{"name", zone.name}, {"foreground_ratio", Rounded(zone.ratio)}, {"motion", zone.motion}});
+    zones[zone.name] = {{"foreground_ratio", Rounded(zone.ratio)}, {"motion", zone.motion}};
   }
   return JsonLine({{"frame", result.frame.sequence},
                    {"seconds", Rounded(result.frame.seconds)},

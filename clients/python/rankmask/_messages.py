@@ -22,7 +22,9 @@ def _enum_name(message: Message, field_name: str) -> str:
     """CAMERA_STATE_DOWN gives "down". A value from a newer server gives "unspecified"."""
     values = message.DESCRIPTOR.fields_by_name[field_name].enum_type.values_by_number
     prefix = values[0].name.removesuffix("UNSPECIFIED")
-    return str(values.get(getattr(message, field_name), values[0]).name.removeprefix(prefix).lower())
+    return str(
+        values.get(getattr(message, field_name), values[0]).name.removeprefix(prefix).lower()
+    )
 
 
 def _time(stamp: Timestamp) -> datetime:

@@ -1,0 +1,9 @@
+find_package(benchmark CONFIG REQUIRED)
+
+# Each NAME_bench.cc is a Google Benchmark program. CTest does not run them.
+file(GLOB sources CONFIGURE_DEPENDS *_bench.cc)
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE rankmask_pipeline benchmark::benchmark_main)
+endforeach()

@@ -121,7 +121,7 @@ std::string EncodeCocoRle(const BitMask& mask) {
 }
 
 absl::StatusOr<BitMask> DecodeCocoRle(std::string_view counts, cv::Size size) {
-  RETURN_IF_ERROR(CheckDecodedSize(size.width, size.height));
+  RETURN_IF_ERROR(CheckDecodedSize(size));
   const auto misfit = [&] {
     return absl::InvalidArgumentError(
         fmt::format("the run lengths do not add up to {}x{}", size.width, size.height));

@@ -1,12 +1,13 @@
 #pragma once
 
-#include <absl/status/status.h>
-
-#include <cstdint>
+#include "pipeline/scaling.h"
 
 namespace rankmask {
 
 // Decoders call this before they allocate: a size comes from outside, as the bytes do.
-absl::Status CheckDecodedSize(int64_t width, int64_t height);
+inline absl::Status CheckDecodedSize(cv::Size size) {
+  return size.empty() ? absl::InvalidArgumentError("the frame has no pixels")
+                      : CheckFrameSize(size);
+}
 
 }  // namespace rankmask

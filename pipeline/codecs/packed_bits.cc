@@ -43,7 +43,7 @@ std::string PackBits(const BitMask& mask) {
 }
 
 absl::StatusOr<BitMask> UnpackBits(std::string_view bytes, cv::Size size) {
-  RETURN_IF_ERROR(CheckDecodedSize(size.width, size.height));
+  RETURN_IF_ERROR(CheckDecodedSize(size));
   const size_t row_bytes = RowBytes(size.width);
   if (bytes.size() != row_bytes * size.height) {
     return absl::InvalidArgumentError(fmt::format("a {}x{} mask packs into {} bytes, not {}",

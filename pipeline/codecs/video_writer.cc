@@ -9,6 +9,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "pipeline/gst/elements.h"
 #include "solvers/status_macros.h"
 
 namespace rankmask {
@@ -34,7 +35,7 @@ constexpr std::array<VideoFormat, 3> kFormats = {
 
 // Holds no text of the user's.
 absl::StatusOr<std::string> DescribePipeline(const std::filesystem::path& file) {
-  gst_init(nullptr, nullptr);
+  InitGStreamer();
   const std::string extension = absl::AsciiStrToLower(file.extension().native());
   for (const VideoFormat& format : kFormats) {
     if (format.extension != extension) continue;
@@ -56,8 +57,8 @@ absl::StatusOr<std::string> DescribePipeline(const std::filesystem::path& file) 
 struct VideoWriter::State {
   std::string name;
   double fps = 0;
-  GstElement* pipeline = nullptr;
-  GstAppSrc* frames = nullptr;
+  GstHandle<GstElement> pipeline;
+  GstAppSrc* frames = nullptr;  // Owned by the pipeline.
   absl::Status failure;
 
   cv::Size size;
@@ -65,9 +66,11 @@ struct VideoWriter::State {
   double position = 0;
 
   ~State() {
-    if (pipeline != nullptr) gst_element_set_state(pipeline, GST_STATE_NULL);
-    gst_clear_object(&frames);
-    gst_clear_object(&pipeline);
+    if (pipeline) gst_element_set_state(pipeline.get(), GST_STATE_NULL);
+  }
+
+  GstHandle<GstElement> Element(const char* element) const {
+    return GstHandle<GstElement>(gst_bin_get_by_name(GST_BIN(pipeline.get()), element));
   }
 
   absl::Status Failure(const char* cause) const {
@@ -78,7 +81,7 @@ struct VideoWriter::State {
   absl::Status Await(GstClockTime timeout) {
     RETURN_IF_ERROR(failure);
     g_autoptr(GstMessage) message = gst_bus_timed_pop_filtered(
-        GST_ELEMENT_BUS(pipeline), timeout,
+        GST_ELEMENT_BUS(pipeline.get()), timeout,
         static_cast<GstMessageType>(GST_MESSAGE_EOS | GST_MESSAGE_ERROR));
     if (message != nullptr && GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR) {
       g_autoptr(GError) error = nullptr;
@@ -98,9 +101,9 @@ struct VideoWriter::State {
         "video/x-raw", "format", G_TYPE_STRING, "BGRx", "width", G_TYPE_INT, even.width, "height",
         G_TYPE_INT, even.height, "framerate", GST_TYPE_FRACTION, numerator, denominator, nullptr);
     gst_app_src_set_caps(frames, caps);
-    g_autoptr(GstElement) x264 = gst_bin_get_by_name(GST_BIN(pipeline), "x264");
+    const GstHandle<GstElement> x264 = Element("x264");
     if (x264 == nullptr) return;
-    g_object_set(x264, "bitrate", std::max(size.area() / kPixelsPerKilobit, kLeastKilobits),
+    g_object_set(x264.get(), "bitrate", std::max(size.area() / kPixelsPerKilobit, kLeastKilobits),
                  nullptr);
   }
 
@@ -122,14 +125,13 @@ absl::StatusOr<std::unique_ptr<VideoWriter>> VideoWriter::Create(const std::file
   state.name = file;
   state.fps = fps > 0 ? fps : kFallbackFps;
   g_autoptr(GError) error = nullptr;
-  state.pipeline =
-      gst_parse_launch_full(description.c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error);
+  state.pipeline.reset(
+      gst_parse_launch_full(description.c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error));
   if (state.pipeline == nullptr) return state.Failure(error->message);
 
-  state.frames = GST_APP_SRC(gst_bin_get_by_name(GST_BIN(state.pipeline), "frames"));
-  g_autoptr(GstElement) sink = gst_bin_get_by_name(GST_BIN(state.pipeline), "file");
-  g_object_set(sink, "location", file.c_str(), nullptr);
-  if (gst_element_set_state(state.pipeline, GST_STATE_PLAYING) == GST_STATE_CHANGE_FAILURE) {
+  state.frames = GST_APP_SRC(state.Element("frames").get());
+  g_object_set(state.Element("file").get(), "location", file.c_str(), nullptr);
+  if (gst_element_set_state(state.pipeline.get(), GST_STATE_PLAYING) == GST_STATE_CHANGE_FAILURE) {
     RETURN_IF_ERROR(state.Await(0));
     return state.Failure("the encoder did not start");
   }

@@ -156,7 +156,7 @@ absl::Status Compare(const BenchArgs& args, const CameraOptions& options) {
 
 absl::Status BenchCommand(const BenchArgs& args) {
   ASSIGN_OR_RETURN(CameraOptions options, OptionsFromAssignments(args.assignments));
-  cv::setNumThreads(1);
+  cv::setNumThreads(0);  // Every method gets one thread.
   options.source = args.source;
   if (!args.source.empty()) return Compare(args, options);
 

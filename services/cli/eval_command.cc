@@ -27,7 +27,7 @@ namespace fs = std::filesystem;
 absl::Status Rescale(LabelledFrame& input, double scale) {
   const Picture source = input.frame.picture;
   const cv::Size size = cv::Size2d(source.size()) * scale;
-  RETURN_IF_ERROR(CheckDecodedSize(size.width, size.height));
+  RETURN_IF_ERROR(CheckDecodedSize(size));
   const auto resized = [](const cv::Mat& plane, cv::Size to, int filter) {
     cv::Mat result;
     if (!plane.empty()) cv::resize(plane, result, to, 0, 0, filter);
@@ -176,7 +176,7 @@ absl::Status EvalCommand(const EvalArgs& args) {
   ASSIGN_OR_RETURN(CameraOptions options, OptionsFromAssignments(args.assignments));
   if (options.max_fps > 0) return absl::InvalidArgumentError("in eval, use --every for max_fps");
   ASSIGN_OR_RETURN(std::vector<LabelledClip> clips, FindAllClips(args.clips));
-  cv::setNumThreads(1);  // --threads is the only source of threads.
+  cv::setNumThreads(0);  // OpenCV would add threads of its own.
   ASSIGN_OR_RETURN(const std::vector<MethodScores> table,
                    Evaluation(args, std::move(options), std::move(clips)).Run());
   RETURN_IF_ERROR(Print(args.json ? FormatScoreJson(table) : FormatScoreTable(table)));

@@ -7,6 +7,8 @@
 #include <atomic>
 #include <csignal>
 
+#include <opencv2/core/utility.hpp>
+
 #include "pipeline/address.h"
 #include "pipeline/engine.h"
 #include "pipeline/recording.h"
@@ -114,6 +116,7 @@ absl::Status RunCommand(const RunArgs& args) {
   const SteadyClock::time_point start = SteadyClock::now();
   ASSIGN_OR_RETURN(const CameraOptions options, OptionsFromAssignments(args.assignments));
   RETURN_IF_ERROR(RunOutputs::Check(args));
+  cv::setNumThreads(0);  // OpenCV would add threads of its own.
   WorkerPool pool(args.threads > 0 ? args.threads : AvailableCores());
   ASSIGN_OR_RETURN(const auto engine, Engine::Create(options, &pool));
   if (!args.load_model.empty()) RETURN_IF_ERROR(LoadModel(args.load_model, *engine));

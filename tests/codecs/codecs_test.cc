@@ -122,7 +122,7 @@ TEST(CocoRle, RefusesBadInput) {
     EXPECT_FALSE(DecodeCocoRle(counts, {3, 2}).ok()) << counts;
   }
   for (const cv::Size size : {cv::Size(0, 0), {-1, -6}, {100000, 100000}, {8192, 8192}}) {
-    EXPECT_THAT(DecodeCocoRle("6", size).status().ToString(), HasSubstr("on a side"));
+    EXPECT_THAT(DecodeCocoRle("6", size).status().ToString(), HasSubstr("pixels"));
   }
 }
 

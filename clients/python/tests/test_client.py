@@ -150,7 +150,8 @@ def test_streams_outlive_a_restart(start_server):
 
 def test_tokens_and_tls(start_server, tmp_path, monkeypatch):
     key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    make = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    make = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test"
+    make += " -addext subjectAltName=IP:127.0.0.1"
     subprocess.run([*make.split(), "-keyout", key, "-out", certificate], check=True)
     read, admin = "r" * 32, "a" * 32
     settings = {"tls_certificate_file": certificate, "tls_key_file": key}

@@ -1,6 +1,6 @@
 #include "pipeline/codecs/colour.h"
 
-#include <array>
+#include <libyuv/convert_argb.h>
 
 #include <opencv2/imgproc.hpp>
 
@@ -22,20 +22,16 @@ Picture ToFullRange(const Picture& picture, bool full_range) {
 }
 
 cv::Mat ToBgr(const Picture& picture, bool full_range) {
-  const Picture source = ToFullRange(picture, full_range);
-  cv::Mat bgr;
-  if (!source.has_colour()) {
-    cv::cvtColor(source.y, bgr, cv::COLOR_GRAY2BGR);
+  cv::Mat bgr(picture.size(), CV_8UC3);
+  if (!picture.has_colour()) {
+    cv::cvtColor(ToFullRange(picture, full_range).y, bgr, cv::COLOR_GRAY2BGR);
     return bgr;
   }
-  const auto at_luma_size = [&](const cv::Mat& chroma) {
-    cv::Mat doubled;
-    cv::resize(chroma, doubled, {}, 2, 2, cv::INTER_NEAREST);
-    return doubled(cv::Rect({}, source.size()));
-  };
-  const std::array planes = {source.y, at_luma_size(source.v), at_luma_size(source.u)};
-  cv::merge(planes.data(), planes.size(), bgr);
-  cv::cvtColor(bgr, bgr, cv::COLOR_YCrCb2BGR);
+  // OpenCV takes neither separate planes nor odd sizes. libyuv's RGB24 is BGR in memory.
+  const auto stride = [](const cv::Mat& plane) { return static_cast<int>(plane.step[0]); };
+  const auto convert = full_range ? libyuv::J420ToRGB24 : libyuv::I420ToRGB24;
+  convert(picture.y.data, stride(picture.y), picture.u.data, stride(picture.u), picture.v.data,
+          stride(picture.v), bgr.data, stride(bgr), bgr.cols, bgr.rows);
   return bgr;
 }
 

@@ -44,6 +44,7 @@ size_t FromCocoRle(const Sample& sample) {
   return DecodeCocoRle(sample.rle, sample.mask.size())->words().size_bytes();
 }
 size_t JpegFrame(const Sample& sample) { return EncodeJpeg(sample.picture, false)->size(); }
+size_t JpegFullRangeFrame(const Sample& sample) { return EncodeJpeg(sample.picture, true)->size(); }
 size_t JpegCrops(const Sample& sample) {
   size_t bytes = 0;
   for (const Component& object : sample.objects.components()) {
@@ -62,6 +63,7 @@ BENCHMARK_CAPTURE(Time, png, Png)->Apply(AtBothSizes);
 BENCHMARK_CAPTURE(Time, png_through_libpng, LibPng)->Apply(AtBothSizes);
 BENCHMARK_CAPTURE(Time, decode_coco_rle, FromCocoRle)->Apply(AtBothSizes);
 BENCHMARK_CAPTURE(Time, jpeg_frame, JpegFrame)->Apply(AtBothSizes);
+BENCHMARK_CAPTURE(Time, jpeg_full_range_frame, JpegFullRangeFrame)->Apply(AtBothSizes);
 BENCHMARK_CAPTURE(Time, jpeg_crops, JpegCrops)->Apply(AtBothSizes);
 
 }  // namespace

@@ -5,7 +5,7 @@ rankmask_find_opencv(video)
 rankmask_add_subdirectories(state server)
 
 # Every command, without the flags, so that tests can link them.
-file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cc)
+file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cc cli/batch/*.cc)
 list(FILTER command_sources EXCLUDE REGEX "/cli/(main|command_line)\\.cc$")
 add_library(rankmask_commands STATIC ${command_sources})
 target_link_libraries(rankmask_commands

@@ -12,6 +12,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "services/cli/batch/batch_args.h"
 #include "services/cli/bench_command.h"
 #include "services/cli/eval_command.h"
 #include "services/cli/run_command.h"
@@ -177,6 +178,68 @@ void DeclareBench(CLI::App& command, BenchArgs& args) {
 
 // Flags of decompose, background and compare.
 
+void AddRange(CLI::App& command, FrameRange& range) {
+  AddNumber(command, "--first", range.first, 1, kMaxCount, "Start at this frame, counted from 1");
+  AddNumber(command, "--last", range.last, 1, kMaxCount, "End with this frame");
+  AddNumber(command, "--every", range.every, 1, kMaxCount, "Use one frame in this many");
+}
+
+void AddBatch(CLI::App& command, BatchArgs& args) {
+  command
+      .add_option("--surrogate", args.surrogate, "The rank surrogate (default: the method's own)")
+      ->type_name("NAME");
+  AddRepeated(command, "--set", args.assignments, "Change a setting; see docs/methods.md")
+      ->type_name("KEY=VALUE");
+  AddRange(command, args.range);
+  command.add_option("--size", args.size, "Scale the frames to this size")->type_name("WxH");
+  command.add_flag("--colour,--color", args.colour, "Use chroma as well as luma");
+  AddNumber(command, "--mask-threshold", args.mask_threshold, 0, 255,
+            "Grey levels from the background that make a pixel foreground")
+      ->capture_default_str();
+  AddNumber(command, "--max-memory", args.max_memory_mb, 1, kMaxCount,
+            "Megabytes to use at most (default: most of those free)");
+  AddOverwrite(command, args.overwrite);
+  AddThreads(command, args.threads);
+}
+
+void DeclareDecompose(CLI::App& command, DecomposeArgs& args) {
+  AddPath(command, "SOURCE", "", args.source, "A video file, a folder of images or a .npy matrix")
+      ->required();
+  AddPath(command, "--out", "DIR", args.out, "Where to write the frames, or L.npy and S.npy")
+      ->required();
+  command
+      .add_option("--solver", args.solver,
+                  "nncrpca (default), ncrpca, ialm, godec, regl1-alm or outlier-pursuit")
+      ->type_name("NAME");
+  AddBatch(command, args.batch);
+}
+
+void DeclareBackground(CLI::App& command, BackgroundArgs& args) {
+  AddPath(command, "SOURCE", "", args.source, "A video file or a folder of images")->required();
+  AddPath(command, "--out", "FILE.png", args.out, "Where to write the empty scene")->required();
+  command
+      .add_option("--frame-filter", args.frame_filter,
+                  "Finds damaged frames: hrpca (default), dlpca or none")
+      ->type_name("NAME");
+  AddRange(command, args.range);
+  AddOverwrite(command, args.overwrite);
+  AddThreads(command, args.threads);
+}
+
+void DeclareCompare(CLI::App& command, CompareArgs& args) {
+  command.add_option("CLIP", args.clips, "A video, a labelled clip's folder, or a tree of them")
+      ->type_name("")
+      ->required();
+  AddRepeated(command, "--solvers,--solver", args.solvers,
+              "Batch or online, each NAME or NAME:SURROGATE (default: all batch solvers)")
+      ->delimiter(',')
+      ->type_name("NAME,...");
+  AddPath(command, "--out", "FILE.png", args.out, "Where to write the contact sheet")
+      ->capture_default_str();
+  command.add_flag("--json", args.json, "Print a JSON line for each row of the table");
+  AddBatch(command, args.batch);
+}
+
 void AddCommands(Commands& commands) {
   // The service.
   commands.Add("serve", "Serve the masks of live cameras over gRPC", DeclareServe, ServeCommand);
@@ -189,6 +252,12 @@ void AddCommands(Commands& commands) {
   commands.Add("bench", "Measure how many cameras fit on a core", DeclareBench, BenchCommand);
 
   // Batch methods.
+  commands.Add("decompose", "Split a clip or a matrix into low-rank and sparse parts",
+               DeclareDecompose, DecomposeCommand);
+  commands.Add("background", "Picture the empty scene of a clip", DeclareBackground,
+               BackgroundCommand);
+  commands.Add("compare", "Tabulate and picture what each solver makes of clips", DeclareCompare,
+               CompareCommand);
 }
 
 }  // namespace

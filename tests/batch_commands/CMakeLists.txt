@@ -1,0 +1,1 @@
+rankmask_add_tests(batch_commands_test rankmask_commands rankmask_test_support)

@@ -36,6 +36,9 @@ absl::Status ExplainBusMessage(GstMessage* message, const SourceAddress& address
             ? "could not connect; check the host, the port and the certificate (tls_ca_file)"
             : "could not connect; check the host and the port");
   }
+  if (address.kind == SourceKind::kHttp && absl::StrContains(cause, " (30")) {
+    return absl::FailedPreconditionError("the server redirects; give the final address");
+  }
   std::string text(absl::StripSuffix(RedactMessage(error->message, address), "."));
   if (!cause.empty()) text = absl::StartsWith(cause, text) ? cause : text + ": " + cause;
   return error->domain == GST_RESOURCE_ERROR ? absl::UnavailableError(text)

@@ -51,15 +51,17 @@ class Session {
 
   absl::Status Run(const std::stop_token& stop) {
     RETURN_IF_ERROR(Build());
-    const std::stop_callback on_stop(stop, [this] { Fail(absl::CancelledError("stopped")); });
+    const std::stop_callback on_stop(stop, [this] { End(absl::CancelledError("stopped")); });
     // A failure here also reaches the bus, with its cause.
     gst_element_set_state(pipeline_.get(), GST_STATE_PLAYING);
     absl::Status status = AwaitEnd();
     const std::lock_guard lock(mutex_);
     if (!failure_.ok()) return failure_;
     if (watchdog_.has_frame() || !(status.ok() || absl::IsDataLoss(status))) return status;
-    if (has_stream_ && head_ == nullptr) return absl::InvalidArgumentError("it has no video track");
+    if (has_stream_ && head_ == nullptr)
+      return absl::InvalidArgumentError("not a video: it has no video track");
     if (status.ok()) return absl::DataLossError("it ended before any frame could be decoded");
+    if (address_.kind == SourceKind::kRtsp) return status;
     return absl::DataLossError(
         fmt::format("not a video that can be read ({})", std::string(status.message())));
   }
@@ -134,12 +136,12 @@ class Session {
   }
 
   // Ends the run from any thread. The first cause stands.
-  void Fail(const absl::Status& status) {
+  void End(const absl::Status& status) {
     {
       const std::lock_guard lock(mutex_);
       failure_.Update(status);
     }
-    failed_ = true;
+    ended_ = true;
     gst_bus_post(bus_.get(), gst_message_new_application(nullptr, gst_structure_new_empty("end")));
   }
 
@@ -166,7 +168,7 @@ class Session {
     if (ReadsOnlyItsInput(factory)) return kTry;
     // An unknown demuxer on a side stream, such as subtitles, is no reason to give up.
     if (outermost) {
-      Fail(absl::InvalidArgumentError(fmt::format(
+      End(absl::InvalidArgumentError(fmt::format(
           "not a video but a playlist or an unsupported container ({})", MediaType(caps))));
     }
     return kSkip;
@@ -179,11 +181,23 @@ class Session {
     CapsHandle caps(gst_pad_get_current_caps(pad));
     if (!caps) caps.reset(gst_pad_query_caps(pad, nullptr));
     const std::string type = MediaType(caps.get());
-    if (!type.starts_with("video/") && !type.starts_with("image/")) return;
+    if (!type.starts_with("video/") && !type.starts_with("image/")) {
+      gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
+                        Thunk<&Session::OnSideEvent>::Call, this, nullptr);
+      return;
+    }
     if (head_ == nullptr) {
-      if (const absl::Status status = BuildDecoding(caps.get()); !status.ok()) return Fail(status);
+      if (const absl::Status status = BuildDecoding(caps.get()); !status.ok()) return End(status);
     }
     LinkIfFree(pad, head_);
+  }
+
+  // Without video, the end of the input would never reach the sink.
+  GstPadProbeReturn OnSideEvent(GstPad*, GstPadProbeInfo* info) {
+    if (GST_EVENT_TYPE(GST_PAD_PROBE_INFO_EVENT(info)) == GST_EVENT_EOS && head_ == nullptr) {
+      End(absl::OkStatus());
+    }
+    return GST_PAD_PROBE_OK;
   }
 
   absl::Status BuildDecoding(GstCaps* caps) {
@@ -216,11 +230,11 @@ class Session {
   GstPadProbeReturn OnData(GstPad*, GstPadProbeInfo* info) {
     watchdog_.NoteData(SteadyClock::now());
     pending_bytes_ += gst_buffer_get_size(GST_PAD_PROBE_INFO_BUFFER(info));
-    if (pending_bytes_ > kMaxPendingBytes && address_.kind != SourceKind::kDevice && !failed_) {
-      Fail(absl::ResourceExhaustedError(
+    if (pending_bytes_ > kMaxPendingBytes && address_.kind != SourceKind::kDevice && !ended_) {
+      End(absl::ResourceExhaustedError(
           fmt::format("{} MB came without a whole frame", kMaxPendingBytes >> 20)));
     }
-    return failed_ ? GST_PAD_PROBE_DROP : GST_PAD_PROBE_OK;
+    return ended_ ? GST_PAD_PROBE_DROP : GST_PAD_PROBE_OK;
   }
 
   GstPadProbeReturn OnEnqueue(GstPad*, GstPadProbeInfo*) {
@@ -240,7 +254,7 @@ class Session {
   GstPadProbeReturn OnDecodeStart(GstPad*, GstPadProbeInfo*) {
     pending_bytes_ = 0;
     decode_start_ = SteadyClock::now();
-    return failed_ ? GST_PAD_PROBE_DROP : GST_PAD_PROBE_OK;
+    return ended_ ? GST_PAD_PROBE_DROP : GST_PAD_PROBE_OK;
   }
 
   // On both sides of the decoder, so that a huge frame is refused before memory is spent on it.
@@ -249,7 +263,7 @@ class Session {
     if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS) {
       GstCaps* caps = nullptr;
       gst_event_parse_caps(event, &caps);
-      if (const absl::Status status = CheckFrameSize(FrameSize(caps)); !status.ok()) Fail(status);
+      if (const absl::Status status = CheckFrameSize(FrameSize(caps)); !status.ok()) End(status);
     } else if (GST_EVENT_TYPE(event) == GST_EVENT_TAG) {
       GstTagList* tags = nullptr;
       gst_event_parse_tag(event, &tags);
@@ -268,7 +282,7 @@ class Session {
 
   GstFlowReturn OnSample(GstAppSink* output) {
     const SampleHandle sample(gst_app_sink_try_pull_sample(output, 0));
-    if (!sample || failed_) return GST_FLOW_FLUSHING;
+    if (!sample || ended_) return GST_FLOW_FLUSHING;
     absl::StatusOr<Frame> frame = reader_.Read(sample.get());
     if (!frame.ok()) {
       sink_.on_warning(std::string(frame.status().message()));
@@ -305,7 +319,7 @@ class Session {
 
   std::mutex mutex_;  // Guards failure_.
   absl::Status failure_;
-  std::atomic<bool> failed_ = false;
+  std::atomic<bool> ended_ = false;
   std::atomic<size_t> pending_bytes_ = 0;
   std::atomic<SteadyClock::time_point> decode_start_;
   bool has_track_ = false;

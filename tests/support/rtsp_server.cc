@@ -112,7 +112,8 @@ struct RtspServer::State {
         "( {} appsrc name=video format=time "
         "caps=video/x-h264,stream-format=byte-stream,alignment=au ! "
         "rtph264pay name=pay{:d} pt=96 config-interval=-1 )",
-        options.audio ? "audiotestsrc ! mulawenc ! rtppcmupay name=pay0" : "", options.audio);
+        options.audio ? "audiotestsrc is-live=true ! mulawenc ! rtppcmupay name=pay0" : "",
+        options.audio);
     gst_rtsp_media_factory_set_launch(factory, launch.c_str());
     gst_rtsp_media_factory_set_protocols(
         factory, options.udp ? GST_RTSP_LOWER_TRANS_UDP : GST_RTSP_LOWER_TRANS_TCP);

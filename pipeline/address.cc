@@ -23,7 +23,7 @@ std::string Trimmed(std::string_view text) {
 
 // In lower case. Empty unless the address starts with "scheme://".
 std::string Scheme(const std::string& address) {
-  const std::string scheme = TakeString(g_uri_parse_scheme(address.c_str()));
+  const std::string scheme = absl::AsciiStrToLower(TakeString(g_uri_parse_scheme(address.c_str())));
   return !scheme.empty() && address.compare(scheme.size(), 3, "://") == 0 ? scheme : "";
 }
 

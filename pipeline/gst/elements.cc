@@ -8,6 +8,7 @@
 #include <array>
 #include <mutex>
 
+#include "pipeline/codecs/frame_size.h"
 #include "pipeline/workers.h"
 #include "solvers/status_macros.h"
 
@@ -61,19 +62,28 @@ bool IsOfClass(GstElementFactory* factory, const char* word) {
       Text(gst_element_factory_get_metadata(factory, GST_ELEMENT_METADATA_KLASS)), word);
 }
 
-// Hardware decoders are left to the setting: they fail in many ways, and differ in their output.
-absl::StatusOr<std::string> BestDecoder(GstCaps* caps) {
+CapsHandle BareType(const GstCaps* caps) {
+  return CapsHandle(gst_caps_new_empty_simple(MediaType(caps).c_str()));
+}
+
+// The best-ranked element of a kind that takes `caps`, or nothing. Hardware is left to the decoder
+// setting: it fails in many ways, and differs in its output.
+std::string BestSoftware(GstElementFactoryListType kind, GstCaps* caps) {
   using Factories = Handle<GList, gst_plugin_feature_list_free>;
-  const Factories decoders(g_list_sort(
-      gst_element_factory_list_get_elements(GST_ELEMENT_FACTORY_TYPE_DECODER, GST_RANK_MARGINAL),
-      gst_plugin_feature_rank_compare_func));
-  const Factories fitting(
-      gst_element_factory_list_filter(decoders.get(), caps, GST_PAD_SINK, FALSE));
+  const Factories all(g_list_sort(gst_element_factory_list_get_elements(kind, GST_RANK_MARGINAL),
+                                  gst_plugin_feature_rank_compare_func));
+  const Factories fitting(gst_element_factory_list_filter(all.get(), caps, GST_PAD_SINK, FALSE));
   for (const GList* item = fitting.get(); item != nullptr; item = item->next) {
     auto* factory = static_cast<GstElementFactory*>(item->data);
-    const std::string name = GST_OBJECT_NAME(factory);
+    std::string name = GST_OBJECT_NAME(factory);
     if (!IsOfClass(factory, "Hardware") && !name.ends_with("alphadecodebin")) return name;
   }
+  return "";
+}
+
+absl::StatusOr<std::string> BestDecoder(GstCaps* caps) {
+  std::string name = BestSoftware(GST_ELEMENT_FACTORY_TYPE_DECODER, caps);
+  if (!name.empty()) return name;
   const std::string type = MediaType(caps);
   return absl::FailedPreconditionError(
       fmt::format("there is no decoder for {}; install {}", type, DecoderPackage(type)));
@@ -88,11 +98,19 @@ absl::Status CheckChosenDecoder(const std::string& name, GstCaps* caps) {
         name));
   }
   if (!IsOfClass(factory.get(), "Decoder") || IsOfClass(factory.get(), "Bin") ||
-      gst_element_factory_can_sink_any_caps(factory.get(), caps) == FALSE) {
+      gst_element_factory_can_sink_any_caps(factory.get(), BareType(caps).get()) == FALSE) {
     return absl::InvalidArgumentError(
         fmt::format("decoder {} does not decode {}", name, MediaType(caps)));
   }
   return absl::OkStatus();
+}
+
+cv::Size FrameSize(const GstCaps* caps) {
+  cv::Size size;
+  if (MediaType(caps).empty()) return size;
+  gst_structure_get_int(gst_caps_get_structure(caps, 0), "width", &size.width);
+  gst_structure_get_int(gst_caps_get_structure(caps, 0), "height", &size.height);
+  return size;
 }
 
 void SetIfPresent(GstElement* element, const char* property, const std::string& value) {
@@ -167,6 +185,13 @@ absl::StatusOr<GstElement*> AddDecoder(GstBin* bin, GstCaps* caps, const SourceO
   return decoder;
 }
 
+GstElement* AddAdapterIfNeeded(GstBin* bin, GstCaps* caps, GstElement* decoder) {
+  if (gst_element_factory_can_sink_any_caps(gst_element_get_factory(decoder), caps) != FALSE) {
+    return nullptr;
+  }
+  return AddElement(bin, BestSoftware(GST_ELEMENT_FACTORY_TYPE_PARSER, caps)).value_or(nullptr);
+}
+
 bool ReadsOnlyItsInput(GstElementFactory* factory) {
   constexpr std::array<std::string_view, 16> kContainers = {
       "asfdemux", "avdemux_gif", "avdemux_ivf",   "avdemux_nut", "avidemux", "flvdemux",
@@ -185,12 +210,9 @@ std::string MediaType(const GstCaps* caps) {
   return gst_structure_get_name(gst_caps_get_structure(caps, 0));
 }
 
-cv::Size FrameSize(const GstCaps* caps) {
-  cv::Size size;
-  if (MediaType(caps).empty()) return size;
-  gst_structure_get_int(gst_caps_get_structure(caps, 0), "width", &size.width);
-  gst_structure_get_int(gst_caps_get_structure(caps, 0), "height", &size.height);
-  return size;
+absl::Status CheckFrameSize(const GstCaps* caps) {
+  const cv::Size size = FrameSize(caps);
+  return size.empty() ? absl::OkStatus() : CheckDecodedSize(size);
 }
 
 }  // namespace rankmask

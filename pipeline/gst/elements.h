@@ -34,13 +34,17 @@ absl::StatusOr<GstElement*> AddInput(GstBin* bin, const SourceAddress& address,
 // The decoder that the options name, or else the best software decoder for `caps`.
 absl::StatusOr<GstElement*> AddDecoder(GstBin* bin, GstCaps* caps, const SourceOptions& options);
 
+// A parser that repacks the stream as the decoder wants it, or null if it takes `caps` as they are.
+// MP4 holds H.264 with lengths, for instance, and many hardware decoders want start codes.
+GstElement* AddAdapterIfNeeded(GstBin* bin, GstCaps* caps, GstElement* decoder);
+
 // False for any element that might open a file or an address named inside the stream, as the
 // readers of HLS, DASH and SDP do.
 bool ReadsOnlyItsInput(GstElementFactory* factory);
 
 // "video/x-h264". Empty for null or empty caps.
 std::string MediaType(const GstCaps* caps);
-// Zero where the caps do not say.
-cv::Size FrameSize(const GstCaps* caps);
+// Refuses frames past the size limits. Caps that state no size pass.
+absl::Status CheckFrameSize(const GstCaps* caps);
 
 }  // namespace rankmask

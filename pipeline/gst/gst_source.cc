@@ -10,7 +10,6 @@
 #include "pipeline/gst/bus_errors.h"
 #include "pipeline/gst/sample_reader.h"
 #include "pipeline/gst/watchdog.h"
-#include "pipeline/scaling.h"
 #include "solvers/status_macros.h"
 
 namespace rankmask {
@@ -201,7 +200,7 @@ class Session {
   }
 
   absl::Status BuildDecoding(GstCaps* caps) {
-    RETURN_IF_ERROR(CheckFrameSize(FrameSize(caps)));
+    RETURN_IF_ERROR(CheckFrameSize(caps));
     GstElement* first = converter_;
     const auto prepend = [&](GstElement* element) {
       gst_element_link_pads_full(element, "src", first, "sink", GST_PAD_LINK_CHECK_NOTHING);
@@ -213,6 +212,7 @@ class Session {
       ASSIGN_OR_RETURN(GstElement * decoder, AddDecoder(bin(), caps, options_));
       Probe<&Session::OnEvent>(decoder, "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM);
       prepend(decoder);
+      if (GstElement* adapter = AddAdapterIfNeeded(bin(), caps, decoder)) prepend(adapter);
     }
     Probe<&Session::OnDecodeStart>(first, "sink", GST_PAD_PROBE_TYPE_BUFFER);
     if (encoded && sheds_load_) {
@@ -263,7 +263,7 @@ class Session {
     if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS) {
       GstCaps* caps = nullptr;
       gst_event_parse_caps(event, &caps);
-      if (const absl::Status status = CheckFrameSize(FrameSize(caps)); !status.ok()) End(status);
+      if (const absl::Status status = CheckFrameSize(caps); !status.ok()) End(status);
     } else if (GST_EVENT_TYPE(event) == GST_EVENT_TAG) {
       GstTagList* tags = nullptr;
       gst_event_parse_tag(event, &tags);

@@ -69,6 +69,9 @@ absl::StatusOr<Frame> SampleReader::Read(GstSample* sample) {
   GstBuffer* buffer = gst_sample_get_buffer(sample);
   if (caps != caps_.get() && gst_video_info_from_caps(&video_, caps) != FALSE) {
     caps_.reset(gst_caps_ref(caps));
+    // GstVideoInfo forgets a stated range when the stream names no colour matrix.
+    const char* stated = gst_structure_get_string(gst_caps_get_structure(caps, 0), "colorimetry");
+    if (stated != nullptr) gst_video_colorimetry_from_string(&video_.colorimetry, stated);
   }
   auto held = std::make_shared<MappedFrame>();
   held->mapped = caps == caps_.get() &&
@@ -98,7 +101,8 @@ absl::StatusOr<Frame> SampleReader::Read(GstSample* sample) {
       frame.buffer = std::move(held);
     }
   }
-  frame.full_range = deep || video_.colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255;
+  frame.full_range =
+      !picture.has_colour() || video_.colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255;
   frame.seconds = last_seconds_ = Timestamp(sample);
   frame.sequence = ++frames_;
   return frame;

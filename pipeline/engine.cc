@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "pipeline/codecs/frame_size.h"
 #include "pipeline/image_file.h"
 #include "pipeline/scaling.h"
 #include "solvers/status_macros.h"
@@ -66,7 +65,7 @@ absl::StatusOr<ResultPtr> Engine::Process(Frame frame) {
 absl::Status Engine::Prepare(Result& result) {
   const Frame& frame = result.frame;
   const cv::Size size = frame.picture.size();
-  RETURN_IF_ERROR(CheckDecodedSize(size));
+  RETURN_IF_ERROR(CheckFrameSize(size));
   const cv::Size analysis = FitWithin(size, options_.max_width, options_.max_height);
   if (!source_size_.empty() && size != source_size_) {
     Restart(fmt::format("the frame size changed to {}x{}", size.width, size.height));
@@ -169,7 +168,8 @@ absl::Status Engine::LoadModel(std::string_view bytes) {
   };
   const cv::Size size(side(0), side(2));
   // Every model takes more than a bit a pixel, so a few bytes cannot ask for a huge solver.
-  if (!CheckDecodedSize(size).ok() || bytes.size() * 8 < static_cast<size_t>(size.area())) {
+  if (size.empty() || !CheckFrameSize(size).ok() ||
+      bytes.size() * 8 < static_cast<size_t>(size.area())) {
     return absl::DataLossError("the model's frame size is damaged");
   }
   ASSIGN_OR_RETURN(std::unique_ptr<Solver> solver, NewSolver(size));

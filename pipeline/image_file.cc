@@ -11,7 +11,7 @@
 #include <mutex>
 #include <opencv2/imgproc.hpp>
 
-#include "pipeline/codecs/frame_size.h"
+#include "pipeline/scaling.h"
 #include "solvers/status_macros.h"
 
 namespace rankmask {
@@ -43,7 +43,7 @@ absl::StatusOr<PixHandle> Decode(const fs::path& file) {
     return failure(absl::StatusCode::kInvalidArgument,
                    "not a readable PNG, JPEG, BMP, TIFF or PNM image");
   }
-  if (const absl::Status status = CheckDecodedSize(size); !status.ok()) {
+  if (const absl::Status status = CheckFrameSize(size); !status.ok()) {
     return failure(status.code(), std::string(status.message()));
   }
   // Leptonica keeps 16 bits only for plain grey, and the choice is one for the whole process.

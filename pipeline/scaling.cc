@@ -1,9 +1,12 @@
 #include "pipeline/scaling.h"
 
+#include <fmt/format.h>
 #include <libyuv/scale.h>
 
 #include <algorithm>
 #include <cmath>
+
+#include "solvers/solver.h"
 
 namespace rankmask {
 namespace {
@@ -17,6 +20,15 @@ void ScalePlane(const cv::Mat& from, cv::Size size, cv::Mat& to) {
 }
 
 }  // namespace
+
+absl::Status CheckFrameSize(cv::Size size) {
+  if (std::max(size.width, size.height) <= kMaxFrameSide && size.area() <= kMaxFramePixels) {
+    return absl::OkStatus();
+  }
+  return absl::OutOfRangeError(
+      fmt::format("a frame of {}x{} is too large; the limits are {} pixels a side and {} in all",
+                  size.width, size.height, kMaxFrameSide, kMaxFramePixels));
+}
 
 cv::Size FitWithin(cv::Size size, int max_width, int max_height) {
   double scale = 1;

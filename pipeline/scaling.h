@@ -1,9 +1,14 @@
 #pragma once
 
+#include <absl/status/status.h>
+
 #include "solvers/mask/bit_mask.h"
 #include "solvers/picture.h"
 
 namespace rankmask {
+
+// Refuses a size past the solver's limits, before anything is allocated for it.
+absl::Status CheckFrameSize(cv::Size size);
 
 // The largest size of the same shape within the caps, never above `size`. Zero is no cap.
 cv::Size FitWithin(cv::Size size, int max_width, int max_height);

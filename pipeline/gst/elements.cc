@@ -8,7 +8,7 @@
 #include <array>
 #include <mutex>
 
-#include "pipeline/codecs/frame_size.h"
+#include "pipeline/scaling.h"
 #include "pipeline/workers.h"
 #include "solvers/status_macros.h"
 
@@ -212,7 +212,7 @@ std::string MediaType(const GstCaps* caps) {
 
 absl::Status CheckFrameSize(const GstCaps* caps) {
   const cv::Size size = FrameSize(caps);
-  return size.empty() ? absl::OkStatus() : CheckDecodedSize(size);
+  return size.empty() ? absl::OkStatus() : CheckFrameSize(size);
 }
 
 }  // namespace rankmask

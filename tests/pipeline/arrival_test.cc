@@ -289,7 +289,7 @@ TEST_F(Arrival, WhatIsNotVideoIsRefusedByName) {
 
 TEST_F(Arrival, HugeFramesAreRefused) {
   const std::string wide = Encode("a.mkv", "-s 8200x16 -frames:v 1 -c:v ffv1");
-  EXPECT_THAT(RecordingReader::Open(wide).status().ToString(), HasSubstr("the size is 8200x16"));
+  EXPECT_THAT(RecordingReader::Open(wide).status().ToString(), HasSubstr("8200x16 is too large"));
 }
 
 TEST_F(Arrival, ASettingPicksTheDecoder) {

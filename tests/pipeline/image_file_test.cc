@@ -76,7 +76,7 @@ TEST(ImageFile, HugeImagesAreRefusedByTheirHeader) {
   const TempFolder folder;
   EXPECT_THAT(
       ReadImage(folder.Write("a.pgm", "P5\n30000 30000\n255\n0123456789")).status().ToString(),
-      HasSubstr("the size is 30000x30000"));
+      HasSubstr("30000x30000 is too large"));
 }
 
 TEST(ImageFolder, ListsTheSeriesInNumericOrderWithoutStrays) {

@@ -226,7 +226,7 @@ TEST(Mjpeg, HugeFramesAreRefused) {
   jpeg.replace(frame_header + 5, 4, "\xEA\x60\xEA\x60");
   server.Serve("/huge", jpeg, "image/jpeg");
   EXPECT_THAT(WatchedCamera(OptionsFor(server.url("/huge"))).DownReason(),
-              HasSubstr("the size is 60000x60000"));
+              HasSubstr("60000x60000 is too large"));
 }
 
 TEST(Playlists, NeverOpenAnythingElse) {

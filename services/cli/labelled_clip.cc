@@ -1,5 +1,6 @@
 #include "services/cli/labelled_clip.h"
 
+#include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
@@ -29,6 +30,14 @@ absl::StatusOr<int64_t> FileNumber(const fs::path& file) {
   return number;
 }
 
+NumberedImages TruthFiles(const fs::path& folder) {
+  NumberedImages images = ListByNumber(folder).value_or(NumberedImages());
+  std::erase_if(images, [](const auto& image) {
+    return !absl::StartsWithIgnoreCase(image.second.filename().native(), "truth");
+  });
+  return images;
+}
+
 void Search(const fs::path& root, const fs::path& below, int depth,
             std::vector<LabelledClip>& clips) {
   if (std::optional<LabelledClip> clip = AsLabelledClip(root / below)) {
@@ -49,12 +58,16 @@ void Search(const fs::path& root, const fs::path& below, int depth,
 
 std::optional<LabelledClip> AsLabelledClip(const fs::path& folder) {
   std::error_code error;
+  const std::string name = fs::canonical(folder, error).filename();
+  if (fs::exists(folder / "video.mp4", error) && !fs::exists(folder / "labels.mkv", error) &&
+      !TruthFiles(folder).empty()) {
+    return LabelledClip{name, folder, folder / "video.mp4", folder};
+  }
   for (const auto& [video, labels] :
        {std::pair("input", "groundtruth"), std::pair("video.mp4", "labels.mkv")}) {
     // Half a clip is still one, so that it fails by name instead of dropping out of a mean.
     if (fs::exists(folder / video, error) || fs::exists(folder / labels, error)) {
-      return LabelledClip{fs::canonical(folder, error).filename(), folder, folder / video,
-                          folder / labels};
+      return LabelledClip{name, folder, folder / video, folder / labels};
     }
   }
   return std::nullopt;
@@ -93,6 +106,10 @@ absl::StatusOr<LabelledClipReader> LabelledClipReader::Open(const LabelledClip& 
   LabelledClipReader reader;
   RETURN_IF_ERROR(reader.ReadScoredRange(clip.folder / "temporalROI.txt"));
   ASSIGN_OR_RETURN(reader.frames_, RecordingReader::Open(clip.video, options));
+  if (clip.labels == clip.folder) {
+    reader.label_files_ = TruthFiles(clip.folder);
+    return reader;
+  }
   if (!fs::is_directory(clip.video)) {
     ASSIGN_OR_RETURN(reader.label_video_, RecordingReader::Open(clip.labels));
     return reader;
@@ -144,7 +161,8 @@ absl::StatusOr<std::optional<LabelledFrame>> LabelledClipReader::Next() {
     }
     return std::nullopt;
   }
-  const int64_t number = label_video_ ? frame->sequence : frame_numbers_.at(frame->sequence - 1);
+  const int64_t number =
+      frame_numbers_.empty() ? frame->sequence : frame_numbers_.at(frame->sequence - 1);
   ASSIGN_OR_RETURN(const cv::Mat labels, ReadLabels(number));
   if (const cv::Size size = frame->picture.size(); !labels.empty() && labels.size() != size) {
     return absl::InvalidArgumentError(fmt::format("frame {} is {}x{}, but its labels are {}x{}",

@@ -14,7 +14,8 @@
 
 namespace rankmask {
 
-// A folder with CDnet's input/ and groundtruth/, or with video.mp4 and labels.mkv.
+// A folder with CDnet's input/ and groundtruth/, or with video.mp4 and labels.mkv, or with
+// video.mp4 and a truthN.png for some frames N.
 struct LabelledClip {
   std::string name;  // Its path below the root that was searched, or else the folder's own name.
   std::filesystem::path folder;
@@ -22,7 +23,7 @@ struct LabelledClip {
   std::filesystem::path labels;
 };
 
-// Nothing if the folder has neither form.
+// Nothing if the folder has none of those forms.
 std::optional<LabelledClip> AsLabelledClip(const std::filesystem::path& folder);
 
 // The clip at `root`, or else every clip below it, by name. Fails if there is none.

@@ -81,7 +81,10 @@ absl::StatusOr<OutputFile> OutputFile::Create(const fs::path& path, bool overwri
   return OutputFile(path, std::move(handle));
 }
 
-OutputFile OutputFile::Stdout() { return {"to stdout", Handle(stdout, std::fflush)}; }
+OutputFile OutputFile::Stdout() {
+  setlinebuf(stdout);  // A program at the other end of a pipe is waiting.
+  return {"to stdout", Handle(stdout, std::fflush)};
+}
 
 absl::Status OutputFile::Write(std::string_view bytes) {
   const bool whole = std::fwrite(bytes.data(), 1, bytes.size(), handle_.get()) == bytes.size();

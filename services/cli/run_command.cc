@@ -12,6 +12,7 @@
 #include "pipeline/address.h"
 #include "pipeline/engine.h"
 #include "pipeline/recording.h"
+#include "pipeline/scaling.h"
 #include "pipeline/workers.h"
 #include "services/cli/assignments.h"
 #include "services/cli/output_file.h"
@@ -87,6 +88,15 @@ absl::Status LoadModel(const std::string& path, Engine& engine) {
   return {status.code(), fmt::format("cannot use {}: {}", path, std::string(status.message()))};
 }
 
+// A camera would relearn. Here the user named the model, and may be about to save over it.
+absl::Status CheckModelFits(const std::string& path, const Engine& engine, cv::Size analysis) {
+  const cv::Size model = engine.Background().size();
+  if (path.empty() || model == analysis) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      fmt::format("cannot use {}: it is for {}x{} frames, not {}x{}", path, model.width,
+                  model.height, analysis.width, analysis.height));
+}
+
 absl::Status SaveModel(const std::string& path, const Engine& engine) {
   const std::string model = engine.SaveModel();
   if (model.empty()) {
@@ -95,12 +105,12 @@ absl::Status SaveModel(const std::string& path, const Engine& engine) {
   return SaveStateFile(kModelFile, path, model);
 }
 
-absl::Status ProcessFrames(const RunArgs& args, RecordingReader& reader, Engine& engine,
-                           RunOutputs& outputs, Tally& tally) {
+absl::Status ProcessFrames(const RunArgs& args, std::optional<Frame> frame, RecordingReader& reader,
+                           Engine& engine, RunOutputs& outputs, Tally& tally) {
   const int64_t estimate = reader.info().frame_estimate;
   const bool limited = args.frames > 0 && (estimate == 0 || args.frames < estimate);
   ProgressBar progress(RedactAddress(args.source), limited ? args.frames : estimate);
-  while (std::optional<Frame> frame = reader.Next()) {
+  for (; frame; frame = reader.Next()) {
     ASSIGN_OR_RETURN(const ResultPtr result, engine.Process(*std::move(frame)));
     RETURN_IF_ERROR(outputs.Write(*result));
     tally.Add(*result);
@@ -122,12 +132,16 @@ absl::Status RunCommand(const RunArgs& args) {
   if (!args.load_model.empty()) RETURN_IF_ERROR(LoadModel(args.load_model, *engine));
   ASSIGN_OR_RETURN(const auto reader,
                    RecordingReader::Open(args.source, options.input, options.max_fps));
+  std::optional<Frame> first = reader->Next();
+  if (!first) return absl::InvalidArgumentError(RedactAddress(args.source) + " holds no frames");
+  const cv::Size analysis = FitWithin(first->picture.size(), options.max_width, options.max_height);
+  RETURN_IF_ERROR(CheckModelFits(args.load_model, *engine, analysis));
   ASSIGN_OR_RETURN(RunOutputs outputs, RunOutputs::Create(args, reader->info().fps));
 
   CatchInterrupts();
   Tally tally;
   // Whatever ends the run, the work so far is kept. Update keeps the first failure.
-  absl::Status status = ProcessFrames(args, *reader, *engine, outputs, tally);
+  absl::Status status = ProcessFrames(args, std::move(first), *reader, *engine, outputs, tally);
   status.Update(outputs.Finish(engine->EndMotion()));
   if (!args.save_model.empty()) status.Update(SaveModel(args.save_model, *engine));
   RETURN_IF_ERROR(status);

@@ -94,7 +94,7 @@ class Client:
                     if response.HasField("result"):
                         yield Result(response.result)
                     elif response.HasField("outage"):
-                        on_outage(Outage.from_proto(response.outage))
+                        on_outage(Outage(response.outage.camera, response.outage.reason))
                     requests.put(one_more)
             finally:
                 call.cancel()

@@ -43,7 +43,7 @@ class RankmaskError(Exception):
 
 def log_outage(outage: Outage) -> None:
     subject = f"camera {outage.camera}" if outage.camera else "the server"
-    logging.getLogger("rankmask").warning("%s is %s: %s", subject, outage.state, outage.reason)
+    logging.getLogger("rankmask").warning("nothing comes from %s: %s", subject, outage.reason)
 
 
 class Connection:
@@ -97,6 +97,6 @@ class Connection:
                 if not (lost and retry):
                     raise RankmaskError(error.code().name, error.details()) from None
                 if pause == _FIRST_RETRY_SECONDS:
-                    on_outage(Outage("", "down", error.details()))
+                    on_outage(Outage("", error.details()))
             self._closed.wait(pause * random.uniform(0.5, 1))
             pause = min(2 * pause, _LONGEST_RETRY_SECONDS)

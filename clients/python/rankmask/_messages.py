@@ -115,12 +115,7 @@ class Outage:
     """Why no results come. `camera` is empty if it is the server that cannot be reached."""
 
     camera: str
-    state: str
     reason: str
-
-    @staticmethod
-    def from_proto(proto: result_pb2.Outage) -> Outage:
-        return Outage(proto.camera, _enum_name(proto, "state"), proto.reason)
 
 
 @dataclass(frozen=True)
@@ -153,6 +148,8 @@ class Camera:
     settings: dict[str, str]
     overridden: list[str]
     added_by_api: bool
+    fps: float
+    foreground_ratio: float
 
     @staticmethod
     def from_proto(proto: camera_pb2.Camera) -> Camera:

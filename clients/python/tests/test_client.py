@@ -115,16 +115,17 @@ def test_cameras_are_added_changed_and_removed(client):
     assert error_code(next, client.results("yard")) == "NOT_FOUND"
 
 
-def test_a_dead_camera_is_reported(start_server):
+def test_a_dead_camera_is_reported(start_server, wait_until):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         server = start_server("--camera", f"dead=rtsp://127.0.0.1:{deaf.getsockname()[1]}/")
-        outages = []
         with rankmask.Client(server.address) as client:
-            for _ in client.results(on_outage=outages.append):
-                if any(outage.state == "down" for outage in outages):
-                    break
-    assert outages[-1].camera == "dead" and outages[-1].reason
+            wait_until(lambda: client.camera("dead").state == "down")
+            wait_until(lambda: client.camera("demo").frames_processed)
+            outages = []
+            results = list(islice(client.results(on_outage=outages.append), 5))
+    assert {result.camera for result in results} == {"demo"}
+    assert outages[0].camera == "dead" and outages[0].reason
 
 
 def test_streams_outlive_a_restart(start_server):
@@ -141,7 +142,7 @@ def test_streams_outlive_a_restart(start_server):
         next(results)
         server.kill()
         assert next(results).camera == "demo"
-    assert [outage.state for outage in outages] == ["down"]
+    assert len(outages) == 1
 
     server.kill()
     with rankmask.Client(server.address, reconnect=False) as client:
@@ -154,7 +155,7 @@ def test_tokens_and_tls(start_server, tmp_path, monkeypatch):
     make += " -addext subjectAltName=IP:127.0.0.1"
     subprocess.run([*make.split(), "-keyout", key, "-out", certificate], check=True)
     read, admin = "r" * 32, "a" * 32
-    settings = {"tls_certificate_file": certificate, "tls_key_file": key}
+    settings = {"tls_certificate": certificate, "tls_key": key}
     settings |= {"read_token": read, "admin_token": admin}
     address = start_server(*(f"--set=server.{k}={v}" for k, v in settings.items())).address
 

@@ -169,6 +169,8 @@ absl::StatusOr<ConfigFile> ReadConfigFile(const std::filesystem::path& path) {
   } catch (const YAML::Exception& error) {
     return absl::InvalidArgumentError(
         fmt::format("{}:{}: {}", path.string(), std::max(error.mark.line, 0) + 1, error.msg));
+  } catch (const std::bad_alloc&) {  // A reload must not take the cameras down with it.
+    return absl::ResourceExhaustedError("not enough memory to read " + path.string());
   }
 }
 

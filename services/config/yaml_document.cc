@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <yaml-cpp/eventhandler.h>
 
+#include <algorithm>
 #include <map>
 #include <sstream>
 
@@ -12,6 +13,7 @@ namespace rankmask {
 namespace {
 
 constexpr int kMaxNodes = 400'000;
+constexpr int kMaxBrackets = 100'000;
 constexpr int kDeepestMerge = 16;
 constexpr size_t kMaxExpandedBytes = 16 * kMaxConfigBytes;
 constexpr size_t kBytesForEachNode = 16;
@@ -60,6 +62,11 @@ class Census : public YAML::EventHandler {
 };
 
 YAML::Node Parse(const std::string& text) {
+  // The scanner keeps hundreds of bytes for each open bracket before the census hears of any.
+  if (std::count_if(text.begin(), text.end(), [](char c) { return c == '[' || c == '{'; }) >
+      kMaxBrackets) {
+    throw YAML::ParserException({}, fmt::format("too many lists; the limit is {}", kMaxBrackets));
+  }
   std::istringstream stream(text);
   Census census;
   try {

@@ -54,7 +54,7 @@ std::string JpegWithin(const Picture& picture, bool full_range, size_t max_bytes
     if (!jpeg.ok()) break;
     if (jpeg->size() <= max_bytes) return *std::move(jpeg);
   }
-  return "";
+  return picture.has_colour() ? JpegWithin({picture.y, {}, {}}, full_range, max_bytes) : "";
 }
 
 }  // namespace rankmask

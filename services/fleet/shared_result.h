@@ -63,7 +63,7 @@ class SharedResult {
 
 using SharedResultPtr = std::shared_ptr<const SharedResult>;
 
-// Lowers the quality until the picture fits. Empty if it never does.
+// Lowers the quality, and then drops the colour, until the picture fits. Empty if it never does.
 std::string JpegWithin(const Picture& picture, bool full_range, size_t max_bytes);
 
 }  // namespace rankmask

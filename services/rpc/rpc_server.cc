@@ -20,6 +20,7 @@ constexpr int kPingAfterMs = 30'000;
 constexpr int kShortestClientPingMs = 4'000;
 constexpr int kMaxCallsOnConnection = 4096;
 constexpr int kMaxReflectionThreads = 32;
+constexpr size_t kReceiveQuotaBytes = 192 << 20;
 constexpr auto kShutdownGrace = std::chrono::milliseconds(500);
 
 // gRPC has few callback threads, so every call does its work on a thread of ours.
@@ -94,7 +95,10 @@ std::shared_ptr<grpc::ServerCredentials> Credentials(const TlsIdentity& tls) {
 
 void SetLimits(grpc::ServerBuilder& builder) {
   builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
-  builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(kMaxReflectionThreads));
+  // gRPC takes a whole message in before it checks the size, and before any token is seen. Past
+  // the quota it cancels calls to free memory.
+  builder.SetResourceQuota(
+      grpc::ResourceQuota().Resize(kReceiveQuotaBytes).SetMaxThreads(kMaxReflectionThreads));
   builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, kMaxCallsOnConnection);
   // By default a second server would share the port, and half of the calls.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);

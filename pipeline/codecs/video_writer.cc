@@ -3,6 +3,8 @@
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
 #include <gst/app/gstappsrc.h>
+#include <gst/video/video.h>
+#include <libyuv/convert.h>
 
 #include <algorithm>
 #include <array>
@@ -25,43 +27,56 @@ constexpr int kLeastKilobits = 1000;
 
 struct VideoFormat {
   std::string_view extension;
-  std::string_view elements;
+  const char* muxer;
+  bool h264;  // Otherwise MJPEG, whose levels have the full range.
 };
 
 constexpr std::array<VideoFormat, 3> kFormats = {
-    {{".mp4", "x264enc name=x264 speed-preset=superfast ! mp4mux"},
-     {".mkv", "x264enc name=x264 speed-preset=superfast ! matroskamux"},
-     {".avi", "jpegenc ! avimux"}}};
+    {{".mp4", "mp4mux", true}, {".mkv", "matroskamux", true}, {".avi", "avimux", false}}};
 
-// Holds no text of the user's.
-absl::StatusOr<std::string> DescribePipeline(const std::filesystem::path& file) {
-  InitGStreamer();
+absl::StatusOr<VideoFormat> FormatOf(const std::filesystem::path& file) {
   const std::string extension = absl::AsciiStrToLower(file.extension().native());
-  for (const VideoFormat& format : kFormats) {
-    if (format.extension != extension) continue;
-    g_autoptr(GstElementFactory) x264 = gst_element_factory_find("x264enc");
-    if (x264 == nullptr && format.elements.starts_with("x264enc")) {
-      return absl::FailedPreconditionError(
-          "there is no H.264 encoder; install gstreamer1.0-plugins-ugly, or write an .avi file");
-    }
-    return fmt::format(
-        "appsrc name=frames format=time ! videoconvert ! video/x-raw,format=I420 ! {} ! "
-        "filesink name=file",
-        format.elements);
+  const auto* format = std::find_if(kFormats.begin(), kFormats.end(), [&](const auto& known) {
+    return known.extension == extension;
+  });
+  if (format == kFormats.end()) {
+    return absl::InvalidArgumentError(file.native() + " must end in .mp4, .mkv or .avi");
   }
-  return absl::InvalidArgumentError(file.native() + " must end in .mp4, .mkv or .avi");
+  InitGStreamer();
+  if (format->h264 && !GstHandle<GstElementFactory>(gst_element_factory_find("x264enc"))) {
+    return absl::FailedPreconditionError(
+        "there is no H.264 encoder; install gstreamer1.0-plugins-ugly, or write an .avi file");
+  }
+  return *format;
+}
+
+// `bgr` is at the size that `layout` describes, or a pixel short of it.
+GstBuffer* ToYuvBuffer(cv::Mat bgr, const GstVideoInfo& layout) {
+  if (bgr.size() != cv::Size(layout.width, layout.height)) {
+    cv::copyMakeBorder(bgr, bgr, 0, layout.height - bgr.rows, 0, layout.width - bgr.cols,
+                       cv::BORDER_REPLICATE);
+  }
+  auto* yuv = static_cast<uint8_t*>(g_malloc0(layout.size));
+  const bool full_range = layout.colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255;
+  (full_range ? libyuv::RGB24ToJ420 : libyuv::RGB24ToI420)(
+      bgr.data, static_cast<int>(bgr.step[0]), yuv + layout.offset[0], layout.stride[0],
+      yuv + layout.offset[1], layout.stride[1], yuv + layout.offset[2], layout.stride[2], bgr.cols,
+      bgr.rows);
+  return gst_buffer_new_wrapped(yuv, layout.size);
 }
 
 }  // namespace
 
 struct VideoWriter::State {
   std::string name;
+  bool h264 = false;
   double fps = 0;
   GstHandle<GstElement> pipeline;
   GstAppSrc* frames = nullptr;  // Owned by the pipeline.
   absl::Status failure;
 
   cv::Size size;
+  GstVideoInfo layout = {};
   double last_seconds = 0;
   double position = 0;
 
@@ -93,36 +108,38 @@ struct VideoWriter::State {
 
   void Start(cv::Size first_size) {
     size = first_size;
-    int numerator = 0;
-    int denominator = 1;
-    gst_util_double_to_fraction(fps, &numerator, &denominator);
-    const cv::Size even = EvenSize();
-    g_autoptr(GstCaps) caps = gst_caps_new_simple(
-        "video/x-raw", "format", G_TYPE_STRING, "BGRx", "width", G_TYPE_INT, even.width, "height",
-        G_TYPE_INT, even.height, "framerate", GST_TYPE_FRACTION, numerator, denominator, nullptr);
-    gst_app_src_set_caps(frames, caps);
-    const GstHandle<GstElement> x264 = Element("x264");
-    if (x264 == nullptr) return;
-    g_object_set(x264.get(), "bitrate", std::max(size.area() / kPixelsPerKilobit, kLeastKilobits),
-                 nullptr);
+    gst_video_info_set_format(&layout, GST_VIDEO_FORMAT_I420, GST_ROUND_UP_2(size.width),
+                              GST_ROUND_UP_2(size.height));
+    gst_util_double_to_fraction(fps, &layout.fps_n, &layout.fps_d);
+    gst_video_colorimetry_from_string(&layout.colorimetry, GST_VIDEO_COLORIMETRY_BT601);
+    if (h264) {
+      g_object_set(Element("encoder").get(), "bitrate",
+                   std::max(size.area() / kPixelsPerKilobit, kLeastKilobits), nullptr);
+    } else {
+      layout.colorimetry.range = GST_VIDEO_COLOR_RANGE_0_255;
+    }
+    gst_app_src_set_caps(frames, CapsHandle(gst_video_info_to_caps(&layout)).get());
   }
-
-  cv::Size EvenSize() const { return (size + cv::Size(1, 1)) / 2 * 2; }
 };
 
 VideoWriter::VideoWriter() : state_(std::make_unique<State>()) {}
 VideoWriter::~VideoWriter() = default;
 
 absl::Status VideoWriter::Check(const std::filesystem::path& file) {
-  return DescribePipeline(file).status();
+  return FormatOf(file).status();
 }
 
 absl::StatusOr<std::unique_ptr<VideoWriter>> VideoWriter::Create(const std::filesystem::path& file,
                                                                  double fps) {
-  ASSIGN_OR_RETURN(const std::string description, DescribePipeline(file));
+  ASSIGN_OR_RETURN(const VideoFormat format, FormatOf(file));
+  // The file's name is set as a property, so that it cannot be read as syntax.
+  const std::string description =
+      fmt::format("appsrc name=frames format=time ! {} name=encoder ! {} ! filesink name=file",
+                  format.h264 ? "x264enc speed-preset=superfast" : "jpegenc", format.muxer);
   std::unique_ptr<VideoWriter> writer(new VideoWriter);
   State& state = *writer->state_;
   state.name = file;
+  state.h264 = format.h264;
   state.fps = fps > 0 ? fps : kFallbackFps;
   g_autoptr(GError) error = nullptr;
   state.pipeline.reset(
@@ -155,13 +172,7 @@ absl::Status VideoWriter::Write(const cv::Mat& bgr, double seconds) {
   }
   cv::Mat scaled = bgr;
   if (bgr.size() != state.size) cv::resize(bgr, scaled, state.size, 0, 0, cv::INTER_AREA);
-  auto* pixels = new cv::Mat(state.EvenSize(), CV_8UC4, cv::Scalar());
-  cv::cvtColor(scaled, (*pixels)(cv::Rect({}, state.size)), cv::COLOR_BGR2BGRA);
-
-  const size_t length = pixels->total() * pixels->elemSize();
-  GstBuffer* buffer =
-      gst_buffer_new_wrapped_full(GST_MEMORY_FLAG_READONLY, pixels->data, length, 0, length, pixels,
-                                  [](void* owner) { delete static_cast<cv::Mat*>(owner); });
+  GstBuffer* buffer = ToYuvBuffer(scaled, state.layout);
   GST_BUFFER_PTS(buffer) = std::llround(state.position * GST_SECOND);
   GST_BUFFER_DURATION(buffer) = std::llround(GST_SECOND / state.fps);
   gst_app_src_push_buffer(state.frames, buffer);

@@ -1,7 +1,9 @@
 """Times the decoding of each form at 360p and 4K, on masks of twenty discs."""
 
 import io
+import time
 import timeit
+from functools import partial
 
 import numpy as np
 from PIL import Image
@@ -32,7 +34,8 @@ def main():
             (_decoding.decode_png_mask, encoded(grey, "PNG")),
             (_decoding.decode_jpeg, encoded(frame, "JPEG")),
         ):
-            seconds = min(timeit.repeat(lambda f=decode, a=arguments: f(*a), number=1, repeat=30))
+            timer = timeit.Timer(partial(decode, *arguments), timer=time.process_time)
+            seconds = min(timer.repeat(repeat=30, number=1))
             print(f"{height:4}p {decode.__name__:20}{1000 * seconds:8.2f} ms")
 
 

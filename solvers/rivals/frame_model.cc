@@ -7,6 +7,8 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "solvers/reduced_size.h"
+
 namespace rankmask {
 namespace {
 
@@ -55,8 +57,7 @@ bool IsOrthonormal(const FrameSubspace& subspace) {
 
 cv::Size WorkingGrid(cv::Size frame) {
   constexpr double kMostPixels = 28000;
-  const int divisor = cvCeil(std::sqrt(frame.area() / kMostPixels));
-  return {(frame.width + divisor - 1) / divisor, (frame.height + divisor - 1) / divisor};
+  return ReducedSize(frame, kMostPixels);
 }
 
 void ToFrameVector(const Picture& picture, cv::Size grid, FrameVector& x) {

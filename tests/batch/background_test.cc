@@ -45,7 +45,8 @@ TEST(WeightedMedian, MatchesSortingWithGainsAndStretchedWeights) {
   cv::RNG random(2);
   std::vector<Vote> votes(9);
   for (Vote& vote : votes) {
-    vote = {cv::Mat(6, 38, CV_8UC1), random.uniform(0.5F, 1.5F), cv::Mat(3, 19, CV_32FC1)};
+    vote = {cv::Mat(6, 38, CV_8UC1), cv::Mat(3, 19, CV_32FC1), cv::Mat(3, 19, CV_32FC1)};
+    random.fill(vote.gains, cv::RNG::UNIFORM, 0.5, 1.5);
     random.fill(vote.plane, cv::RNG::UNIFORM, 0, 256);
     random.fill(vote.weights, cv::RNG::UNIFORM, 0.1, 9);
   }
@@ -54,8 +55,10 @@ TEST(WeightedMedian, MatchesSortingWithGainsAndStretchedWeights) {
     std::multimap<int, float> sorted;
     float half = 0;
     for (const Vote& vote : votes) {
-      const float weight = vote.weights.at<float>(pixel / 38 / 2, pixel % 38 / 2);
-      sorted.emplace(cv::saturate_cast<uint8_t>(vote.gain * vote.plane.data[pixel]), weight);
+      const cv::Point cell(pixel % 38 / 2, pixel / 38 / 2);
+      const float weight = vote.weights.at<float>(cell);
+      sorted.emplace(
+          cv::saturate_cast<uint8_t>(vote.gains.at<float>(cell) * vote.plane.data[pixel]), weight);
       half += weight / 2;
     }
     auto middle = sorted.begin();
@@ -148,6 +151,32 @@ TEST_F(EmptySceneTest, KeepsFurnitureThatAPasserByHides) {
   std::vector<Picture> film = Film(40, {0, 40});
   for (int i = 10; i < 20; ++i) film[i].y(cv::Rect(100 + i % 3, 10, 50, 60)) = 200;
   EXPECT_LT(LargestError(FindEmptyScene(film, "hrpca")), 10);
+}
+
+TEST_F(EmptySceneTest, LeavesNoPatchesUnderALampThatMoves) {
+  std::vector<Picture> film = Film(40, {0, 8});
+  for (int i = 0; i < 40; ++i) {
+    film[i].y.forEach<uint8_t>([&](uint8_t& level, const int* at) {
+      const double distance = std::hypot(at[1] - 37 * i % 161, at[0] - 60);
+      level = cv::saturate_cast<uint8_t>(level * (1 + 0.4 * std::exp(-distance * distance / 3200)));
+    });
+  }
+  cv::Mat ratio;
+  cv::divide(FindEmptyScene(film, "none").picture.y, scene_, ratio, 1, CV_32F);
+  cv::blur(ratio, ratio, {3, 3});
+  EXPECT_LT(cv::norm(ratio.colRange(2, 161), ratio.colRange(0, 159), cv::NORM_INF), 0.08);
+}
+
+TEST_F(EmptySceneTest, KeepsANarrowPoleWhenTheCameraShakes) {
+  scene_(cv::Rect(85, 10, 7, 70)) = 250;
+  std::vector<Picture> film = Film(40, {0, 40});
+  for (Picture& frame : film) {
+    const cv::Matx23d shift(1, 0, random_.uniform(-8, 9), 0, 1, random_.uniform(-8, 9));
+    cv::warpAffine(frame.y.clone(), frame.y, shift, frame.size(), cv::INTER_NEAREST,
+                   cv::BORDER_REFLECT);
+  }
+  const cv::Mat pole = FindEmptyScene(film, "hrpca").picture.y > 200;
+  EXPECT_NEAR(cv::countNonZero(pole), 7 * 70, 80);
 }
 
 TEST_F(EmptySceneTest, ReturnsAStillPictureUnchanged) {

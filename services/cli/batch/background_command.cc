@@ -40,8 +40,9 @@ absl::Status BackgroundCommand(const BackgroundArgs& args) {
   WorkerPool pool = StartPool(args.threads);
   const Stopwatch stopwatch;
 
-  ASSIGN_OR_RETURN(const FrameSampler sampler, SampleFrames(args));
-  const EmptyScene scene = FindEmptyScene(sampler.samples(), *filter, &pool);
+  ASSIGN_OR_RETURN(FrameSampler sampler, SampleFrames(args));
+  const size_t samples = sampler.samples().size();
+  const EmptyScene scene = FindEmptyScene(sampler.TakeSamples(), *filter, &pool);
   const Picture& picture = scene.picture;
   ASSIGN_OR_RETURN(const std::string png,
                    EncodePng(picture.has_colour() ? ToBgr(picture, true) : picture.y));
@@ -53,7 +54,7 @@ absl::Status BackgroundCommand(const BackgroundArgs& args) {
     set_aside.push_back(args.range.first + (sampler.FrameNumber(sample) - 1) * args.range.every);
   }
   nlohmann::ordered_json summary = {{"frames", sampler.frames()},
-                                    {"samples", sampler.samples().size()},
+                                    {"samples", samples},
                                     {"set_aside", set_aside},
                                     {"width", picture.y.cols},
                                     {"height", picture.y.rows}};

@@ -9,16 +9,18 @@
 #include <opencv2/imgproc.hpp>
 
 #include "solvers/batch/background/outline_evidence.h"
+#include "solvers/batch/background/relighting.h"
 #include "solvers/batch/background/robust_subspace.h"
+#include "solvers/batch/background/shake.h"
 #include "solvers/batch/background/weighted_median.h"
 #include "solvers/batch/bases.h"
 #include "solvers/batch/clip_matrix.h"
+#include "solvers/reduced_size.h"
 #include "solvers/worker_pool.h"
 
 namespace rankmask {
 namespace {
 
-const cv::Size kThumbnail(40, 30);
 constexpr double kMostWorkingPixels = 160000;
 constexpr int kRounds = 3;
 // A vote weighs exp(kEvidenceGain * evidence): evidence of 0.25 outvotes 150 frames.
@@ -26,39 +28,21 @@ constexpr double kEvidenceGain = 20;
 
 struct Witness {
   Picture picture;
-  float gain;  // Brings it to the exposure of the median frame.
+  Relighting relighting;  // To the light of the median frame.
   OutlineView view;
   cv::Mat weights;
 };
 
-Matrix Thumbnails(std::span<const Picture> samples) {
-  Matrix thumbnails(kThumbnail.area(), samples.size());
-  for (Index j = 0; j < thumbnails.cols(); ++j) {
-    cv::Mat luma;
-    samples[j].y.convertTo(luma, CV_32F);
-    cv::resize(luma, luma, kThumbnail, 0, 0, cv::INTER_AREA);
-    luma.convertTo(cv::Mat(kThumbnail, CV_64F, thumbnails.col(j).data()), CV_64F);
-  }
-  return thumbnails;
-}
-
-float GainTowards(const Vector& reference, const Vector& thumbnail) {
-  constexpr double kDark = 4;  // Keeps black from dividing by zero.
-  return static_cast<float>(
-      Quantile((reference.array() + kDark) / (thumbnail.array() + kDark), 0.5));
-}
-
-Witness MakeWitness(const Picture& picture, float gain) {
-  const int divisor = cvCeil(std::sqrt(picture.size().area() / kMostWorkingPixels));
-  const cv::Size size((picture.y.cols + divisor - 1) / divisor,
-                      (picture.y.rows + divisor - 1) / divisor);
+Witness MakeWitness(const Picture& picture, const Vector& thumbnail, const Vector& typical) {
+  const cv::Size size = ReducedSize(picture.size(), kMostWorkingPixels);
   std::vector<cv::Mat> planes;
   for (const cv::Mat& plane : Planes(picture)) {
     cv::resize(plane, planes.emplace_back(), size, 0, 0,
-               divisor > 1 ? cv::INTER_AREA : cv::INTER_LINEAR);
+               size.width < plane.cols ? cv::INTER_AREA : cv::INTER_LINEAR);
   }
-  planes[0] *= gain;
-  return {picture, gain, OutlineView(std::move(planes)), cv::Mat::ones(size, CV_32FC1)};
+  const Relighting relighting = FitRelighting(thumbnail, typical, size);
+  cv::multiply(planes[0], relighting.local, planes[0], 1, CV_8U);
+  return {picture, relighting, OutlineView(std::move(planes)), cv::Mat::ones(size, CV_32FC1)};
 }
 
 void Reweigh(std::vector<Witness>& witnesses, WorkerPool* pool) {
@@ -66,7 +50,7 @@ void Reweigh(std::vector<Witness>& witnesses, WorkerPool* pool) {
   for (size_t plane = 0; plane < witnesses[0].view.planes.size(); ++plane) {
     std::vector<Vote> votes;
     for (const Witness& witness : witnesses) {
-      votes.push_back({witness.view.planes[plane], 1, witness.weights});
+      votes.push_back({witness.view.planes[plane], witness.weights, {}});
     }
     planes.push_back(WeightedMedian(votes, pool));
   }
@@ -82,8 +66,9 @@ float EmptyExposure(const std::vector<Witness>& witnesses) {
   constexpr float kSameLight = 0.1F;
   std::vector<std::pair<int, float>> clutter_and_gain;
   for (const Witness& witness : witnesses) {
-    if (std::abs(witness.gain - 1) > kSameLight) continue;
-    clutter_and_gain.emplace_back(cv::countNonZero(witness.weights < 0.99), witness.gain);
+    if (std::abs(witness.relighting.overall - 1) > kSameLight) continue;
+    clutter_and_gain.emplace_back(cv::countNonZero(witness.weights < 0.5),
+                                  witness.relighting.overall);
   }
   if (clutter_and_gain.empty()) return 1;
   std::sort(clutter_and_gain.begin(), clutter_and_gain.end());
@@ -95,13 +80,14 @@ float EmptyExposure(const std::vector<Witness>& witnesses) {
   return static_cast<float>(1 / Quantile(Vector::Map(gains.data(), std::ssize(gains)), 0.5));
 }
 
-Picture FullSizeMedian(const std::vector<Witness>& witnesses, WorkerPool* pool) {
+Picture FullSizeMedian(std::vector<Witness>& witnesses, WorkerPool* pool) {
   const float exposure = EmptyExposure(witnesses);
+  for (Witness& witness : witnesses) witness.relighting.local *= exposure;
   const auto median = [&](cv::Mat Picture::*plane) {
     std::vector<Vote> votes;
     for (const Witness& witness : witnesses) {
-      const float gain = plane == &Picture::y ? witness.gain * exposure : 1;
-      votes.push_back({witness.picture.*plane, gain, witness.weights});
+      votes.push_back({witness.picture.*plane, witness.weights,
+                       plane == &Picture::y ? witness.relighting.local : cv::Mat()});
     }
     return WeightedMedian(votes, pool);
   };
@@ -111,8 +97,8 @@ Picture FullSizeMedian(const std::vector<Witness>& witnesses, WorkerPool* pool) 
 
 }  // namespace
 
-EmptyScene FindEmptyScene(std::span<const Picture> samples, std::string_view filter,
-                          WorkerPool* pool) {
+EmptyScene FindEmptyScene(std::vector<Picture> samples, std::string_view filter, WorkerPool* pool) {
+  RemoveShake(samples, pool);
   const Matrix thumbnails = Thumbnails(samples);
   const std::vector<bool> damaged = FindDamagedFrames(thumbnails, filter);
   const Vector typical = MedianColumn(thumbnails);
@@ -128,7 +114,7 @@ EmptyScene FindEmptyScene(std::span<const Picture> samples, std::string_view fil
     }
     witnesses.push_back(
         MakeWitness(sample.has_colour() == colour ? sample : Conform(sample, sample.size(), colour),
-                    GainTowards(typical, thumbnails.col(static_cast<Index>(i)))));
+                    thumbnails.col(static_cast<Index>(i)), typical));
   }
   for (int round = 0; round < kRounds; ++round) Reweigh(witnesses, pool);
   scene.picture = FullSizeMedian(witnesses, pool);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -16,9 +15,9 @@ struct EmptyScene {
 };
 
 // The scene without its objects, even those that stay for most of the time. Takes one or more
-// full-range pictures of one size, from a camera that stands still. `filter` is one of
+// full-range pictures of one size, from a fixed camera. `filter` is one of
 // FrameFilterNames, and `pool` may be null.
-EmptyScene FindEmptyScene(std::span<const Picture> samples, std::string_view filter,
+EmptyScene FindEmptyScene(std::vector<Picture> samples, std::string_view filter,
                           WorkerPool* pool = nullptr);
 
 }  // namespace rankmask

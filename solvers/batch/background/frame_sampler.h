@@ -17,6 +17,7 @@ class FrameSampler {
   void Keep(const Picture& picture);
 
   const std::vector<Picture>& samples() const { return samples_; }
+  std::vector<Picture> TakeSamples() { return std::move(samples_); }
   // A sample's place in the recording, from 1.
   int64_t FrameNumber(size_t sample) const { return static_cast<int64_t>(sample) * stride_ + 1; }
   int64_t frames() const { return frames_; }

@@ -11,8 +11,16 @@ namespace {
 
 constexpr double kLeastDifference = 22;  // Grey levels, summed over the planes.
 constexpr double kNoiseFactor = 3;       // Times the frame's median difference.
-constexpr float kFaintEdge = 12;         // Edges much weaker than this say little.
-constexpr float kShortOutline = 20;      // Nor do outlines of fewer pixels than this.
+// An edge counts only if it is well above the other picture's, which a change of light never makes
+// it.
+constexpr float kEdgeRatio = 1.5F;
+constexpr float kFaintEdge = 8;
+// A verdict leans on the one before it as if that were this many pixels of outline.
+constexpr float kRegionPrior = 20;
+constexpr float kPiecePrior = 40;
+// Reflections and fine patterns come and go too, so a gain needs this many pixels of solid core.
+constexpr float kSolidPixels = 20;
+constexpr double kChanceEvidence = 0.05;
 
 cv::Mat Morph(const cv::Mat& image, cv::MorphTypes operation, int side) {
   cv::Mat result;
@@ -41,6 +49,53 @@ cv::Mat ChangedRegions(const OutlineView& frame, const OutlineView& background) 
   return Morph(changed, cv::MORPH_CLOSE, 5);
 }
 
+// 255 on the outline where `edges` clearly exceeds `other`.
+cv::Mat OwnEdges(const cv::Mat& edges, const cv::Mat& other, const cv::Mat& outline) {
+  return (edges > kEdgeRatio * other + kFaintEdge) & outline;
+}
+
+// The pixels of a mask in each component.
+std::vector<float> CountByComponent(const ComponentFinder& finder, const cv::Mat& mask) {
+  std::vector<float> counts(finder.components().size());
+  for (const PixelRun& run : finder.runs()) {
+    const auto* row = mask.ptr<uint8_t>(run.y);
+    counts[run.component] += static_cast<float>(std::count(row + run.begin, row + run.end, 255));
+  }
+  return counts;
+}
+
+struct Testimony {
+  cv::Mat outline;
+  cv::Mat background_edges;
+  cv::Mat frame_edges;
+};
+
+// Gives each component of `area` the balance of edges on its outline, leaning on the evidence that
+// it has so far. A positive balance is scaled by its share of `core`, unless that is empty.
+void Judge(const cv::Mat& area, const Testimony& testimony, float prior, const cv::Mat& core,
+           cv::Mat& evidence) {
+  ComponentFinder finder;
+  finder.Find(BitMask::FromImage(area));
+  const std::vector<float> lengths = CountByComponent(finder, testimony.outline);
+  const std::vector<float> gains = CountByComponent(finder, testimony.background_edges);
+  const std::vector<float> losses = CountByComponent(finder, testimony.frame_edges);
+  const std::vector<float> cores =
+      core.empty() ? std::vector<float>() : CountByComponent(finder, core);
+  for (const PixelRun& run : finder.runs()) {
+    auto* row = evidence.ptr<float>(run.y);
+    const int i = run.component;
+    float balance = (gains[i] - losses[i] + prior * row[run.begin]) / (lengths[i] + prior);
+    if (balance > 0 && !core.empty()) balance *= cores[i] / (cores[i] + kSolidPixels);
+    std::fill(row + run.begin, row + run.end, balance);
+  }
+}
+
+cv::Mat Smooth(const cv::Mat& plane) {
+  cv::Mat smooth;
+  cv::blur(plane, smooth, {3, 3});
+  return smooth;
+}
+
 }  // namespace
 
 OutlineView::OutlineView(std::vector<cv::Mat> channels)
@@ -50,27 +105,19 @@ OutlineView::OutlineView(std::vector<cv::Mat> channels)
 
 cv::Mat OutlineEvidence(const OutlineView& frame, const OutlineView& background) {
   const cv::Mat changed = ChangedRegions(frame, background);
-  const cv::Mat interior = Morph(changed, cv::MORPH_ERODE, 3);
-  ComponentFinder regions;
-  regions.Find(BitMask::FromImage(Morph(changed, cv::MORPH_DILATE, 3)));
-
-  std::vector<float> sums(regions.components().size());
-  std::vector<float> lengths(sums.size(), kShortOutline);
-  for (const PixelRun& run : regions.runs()) {
-    for (int x = run.begin; x < run.end; ++x) {
-      if (interior.at<uint8_t>(run.y, x) != 0) continue;
-      const float in_background = background.edges.at<uint8_t>(run.y, x);
-      const float in_frame = frame.edges.at<uint8_t>(run.y, x);
-      sums[run.component] += (in_background - in_frame) / (in_background + in_frame + kFaintEdge);
-      lengths[run.component] += 1;
-    }
-  }
+  const cv::Mat regions = Morph(changed, cv::MORPH_DILATE, 3);
+  const cv::Mat outline = regions & ~Morph(changed, cv::MORPH_ERODE, 3);
+  const Testimony testimony{outline, OwnEdges(background.edges, frame.edges, outline),
+                            OwnEdges(frame.edges, background.edges, outline)};
   cv::Mat evidence = cv::Mat::zeros(changed.size(), CV_32FC1);
-  for (const PixelRun& run : regions.runs()) {
-    auto* row = evidence.ptr<float>(run.y);
-    std::fill(row + run.begin, row + run.end, sums[run.component] / lengths[run.component]);
-  }
-  return evidence;
+  Judge(regions, testimony, kRegionPrior, {}, evidence);
+
+  // An object and the place that it has just left form one region, but differ in opposite senses.
+  const cv::Mat brighter = Smooth(frame.planes[0]) > Smooth(background.planes[0]);
+  const cv::Mat core = Morph(changed, cv::MORPH_ERODE, 5);
+  Judge(regions & brighter, testimony, kPiecePrior, core, evidence);
+  Judge(regions & ~brighter, testimony, kPiecePrior, core, evidence);
+  return cv::min(evidence, 0) + cv::max(evidence - kChanceEvidence, 0);
 }
 
 }  // namespace rankmask

@@ -61,7 +61,10 @@ cv::Mat WeightedMedian(std::span<const Vote> votes, WorkerPool* pool) {
           ballot.values[i] = values[x[i]];
           ballot.weights[i] = weights[grid_x[i]];
         }
-        ballot.values = (ballot.values * votes[vote].gain).rint();
+        if (votes[vote].gains.empty()) continue;
+        const auto* gains = votes[vote].gains.ptr<float>(grid_y);
+        for (int i = 0; i < kBatch; ++i) ballot.values[i] *= gains[grid_x[i]];
+        ballot.values = ballot.values.rint();
       }
       const Batch levels = Elect(ballots);
       for (int i = 0; i < kBatch; ++i)

@@ -126,6 +126,38 @@ TEST(Rtsp, FrozenVideoIsDownAndComesBackWithItsModel) {
   EXPECT_LT(SourceOptions().timeout_seconds, 10);
 }
 
+TEST(Rtsp, ACameraThatAnswersNothingIsDown) {
+  for (const bool tls : {false, true}) {
+    RtspServerOptions secured = Small();
+    secured.tls = tls;
+    RtspServer server(secured);
+    CameraOptions options = OptionsFor(server.url());
+    options.input.tls_verify = false;
+    options.input.timeout_seconds = 1;
+    WatchedCamera camera(options);
+    ASSERT_TRUE(camera.Delivers());
+    server.Hang();
+    // The first is lost while playing, and the second in the handshake.
+    EXPECT_TRUE(WaitFor([&] { return camera->stats().reconnects[kReconnectTimeout] >= 2; }));
+    EXPECT_EQ(camera->status().state, CameraState::kDown);
+
+    options.source.replace(0, 4, "http");
+    EXPECT_THAT(WatchedCamera(options).DownReason(), HasSubstr("no frame came"));
+  }
+}
+
+TEST(Rtsp, CarriesOtherCodecs) {
+  for (const char* encoder :
+       {"x265enc tune=zerolatency speed-preset=ultrafast log-level=none ! rtph265pay",
+        "jpegenc ! rtpjpegpay", "vp9enc deadline=1 lag-in-frames=0 ! rtpvp9pay"}) {
+    const RtspServer server({.size = {128, 96}, .seconds = 1, .encoder = encoder});
+    WatchedCamera camera(OptionsFor(server.url()));
+    ASSERT_TRUE(camera.Delivers(5)) << encoder;
+    EXPECT_EQ(camera.results().back()->mask.size(), cv::Size(128, 96));
+    EXPECT_EQ(camera->stats().source_warnings, 0) << encoder;
+  }
+}
+
 TEST(Rtsp, StartsDownAndSurvivesAClosedStream) {
   RtspServer server(Small());
   server.Stop();

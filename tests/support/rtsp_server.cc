@@ -76,6 +76,7 @@ struct RtspServer::State {
   std::shared_ptr<std::atomic<bool>> frozen = std::make_shared<std::atomic<bool>>(false);
   std::atomic<int> connections = 0;
   std::atomic<int> audio_setups = 0;
+  std::atomic<int> hangs_ended = 0;
   int port = 0;
   Handle<GMainContext, g_main_context_unref> context{g_main_context_new()};
   Handle<GMainLoop, g_main_loop_unref> loop{g_main_loop_new(context.get(), FALSE)};
@@ -86,6 +87,7 @@ struct RtspServer::State {
   static void OnMedia(GstRTSPMediaFactory*, GstRTSPMedia* media, State* self) {
     const GstHandle<GstElement> bin(gst_rtsp_media_get_element(media));
     const GstHandle<GstElement> source(gst_bin_get_by_name(GST_BIN(bin.get()), "video"));
+    if (!source) return;
     auto* feed = new Feed{self->clip, self->options.fps, self->frozen};
     GstAppSrcCallbacks callbacks{};
     callbacks.need_data = Feed::Push;
@@ -108,12 +110,18 @@ struct RtspServer::State {
 
   void Mount() {
     GstRTSPMediaFactory* factory = gst_rtsp_media_factory_new();
-    const std::string launch = fmt::format(
+    std::string launch = fmt::format(
         "( {} appsrc name=video format=time "
         "caps=video/x-h264,stream-format=byte-stream,alignment=au ! "
         "rtph264pay name=pay{:d} pt=96 config-interval=-1 )",
         options.audio ? "audiotestsrc is-live=true ! mulawenc ! rtppcmupay name=pay0" : "",
         options.audio);
+    if (!options.encoder.empty()) {
+      launch = fmt::format(
+          "( videotestsrc is-live=true ! video/x-raw,format=I420,width={},height={},framerate={}/1 "
+          "! {} name=pay0 )",
+          options.size.width, options.size.height, options.fps, options.encoder);
+    }
     gst_rtsp_media_factory_set_launch(factory, launch.c_str());
     gst_rtsp_media_factory_set_protocols(
         factory, options.udp ? GST_RTSP_LOWER_TRANS_UDP : GST_RTSP_LOWER_TRANS_TCP);
@@ -149,21 +157,31 @@ struct RtspServer::State {
     gst_rtsp_server_set_auth(server.get(), auth.get());
   }
 
-  // Runs the action on the server's thread, and waits for it.
-  void Invoke(std::function<void()> action) const {
-    std::packaged_task<void()> task(std::move(action));
-    std::future<void> done = task.get_future();
+  // Runs the action on the server's thread.
+  std::future<void> Post(std::function<void()> action) const {
+    using Task = std::packaged_task<void()>;
+    auto* task = new Task(std::move(action));
+    std::future<void> done = task->get_future();
     const Handle<GSource, g_source_unref> idle(g_idle_source_new());
     g_source_set_callback(
         idle.get(),
         [](gpointer data) {
-          auto own = std::move(*static_cast<std::packaged_task<void()>*>(data));
-          own();
+          (*static_cast<Task*>(data))();
           return G_SOURCE_REMOVE;
         },
-        &task, nullptr);
+        task, [](gpointer data) { delete static_cast<Task*>(data); });
     g_source_attach(idle.get(), context.get());
-    done.get();
+    return done;
+  }
+
+  void EndHang() {
+    ++hangs_ended;
+    hangs_ended.notify_all();
+  }
+
+  void Invoke(std::function<void()> action) {
+    EndHang();
+    Post(std::move(action)).get();
   }
 };
 
@@ -196,7 +214,16 @@ std::string RtspServer::url() const {
 std::string RtspServer::certificate() const { return state_->folder / "certificate.pem"; }
 int RtspServer::connections() const { return state_->connections; }
 int RtspServer::audio_setups() const { return state_->audio_setups; }
-void RtspServer::Freeze(bool frozen) { *state_->frozen = frozen; }
+
+void RtspServer::Freeze(bool frozen) {
+  state_->EndHang();
+  *state_->frozen = frozen;
+}
+
+void RtspServer::Hang() {
+  Freeze(true);
+  state_->Post([this, ended = state_->hangs_ended.load()] { state_->hangs_ended.wait(ended); });
+}
 
 void RtspServer::Close() {
   state_->Invoke([server = state_->server.get()] {

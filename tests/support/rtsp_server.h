@@ -17,6 +17,8 @@ struct RtspServerOptions {
   bool udp = false;     // Offers only UDP in place of only TCP.
   bool tls = false;
   bool audio = false;  // Puts an audio track before the video; it does not freeze.
+  // Encodes a live test pattern with these elements in place of the demo: "jpegenc ! rtpjpegpay".
+  std::string encoder{};
 };
 
 // A real gst-rtsp-server on a free loopback port. It plays DemoScene(size) as H.264, encoded once
@@ -36,6 +38,8 @@ class RtspServer {
 
   // While frozen, connections stay open and answer, but carry no video.
   void Freeze(bool frozen);
+  // Freezes, and until the next of these calls answers nothing, like a camera without its cable.
+  void Hang();
   // Closes the connections, and goes on listening.
   void Close();
   // Also stops listening, like a camera without power. Start listens on the same port again.

@@ -221,8 +221,8 @@ TEST(Bench, CountsDecodingInTheCamerasForEachCore) {
 }
 
 TEST(DemoScript, ShowsMasksAndStopsTheService) {
-  Process demo({"env", "RANKMASK=" RANKMASK_PROGRAM, RANKMASK_DEMO, "demo://", "--grpc",
-                "127.0.0.1:0", "--http", "127.0.0.1:0"});
+  Process demo({RANKMASK_DEMO, "demo://", "--grpc", "127.0.0.1:0", "--http", "127.0.0.1:0"},
+               {"RANKMASK=" RANKMASK_PROGRAM});
   EXPECT_TRUE(WaitFor([&] { return demo.out().find("mask 1: 640x360") != std::string::npos; }));
   demo.Signal(SIGTERM);
   const Outcome outcome = Finish(demo);

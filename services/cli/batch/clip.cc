@@ -11,7 +11,6 @@
 #include <opencv2/imgproc.hpp>
 
 #include "pipeline/codecs/colour.h"
-#include "pipeline/image_file.h"
 #include "services/cli/batch/memory_limit.h"
 #include "services/cli/terminal.h"
 #include "solvers/batch/clip_matrix.h"
@@ -40,24 +39,6 @@ absl::StatusOr<FrameFeed> WithinRange(const FrameFeed& all, const FrameRange& ra
     return std::nullopt;
   };
   return FrameFeed{next, known ? (last - range.first) / range.every + 1 : 0};
-}
-
-absl::StatusOr<FrameFeed> OpenWithLabelFiles(const std::string& source, NumberedImages labels) {
-  ASSIGN_OR_RETURN(const std::shared_ptr<RecordingReader> reader, RecordingReader::Open(source));
-  auto next = [reader, labels = std::move(labels), number = int64_t{0}]() mutable -> NextFrame {
-    std::optional<Frame> frame = reader->Next();
-    if (!frame) {
-      RETURN_IF_ERROR(reader->status());
-      return std::nullopt;
-    }
-    LabelledFrame labelled{*std::move(frame), ++number, {}};
-    if (const auto file = labels.find(number); file != labels.end()) {
-      ASSIGN_OR_RETURN(const Picture truth, ReadImage(file->second));
-      labelled.labels = truth.y;
-    }
-    return labelled;
-  };
-  return FrameFeed{std::move(next), reader->info().frame_estimate};
 }
 
 absl::StatusOr<cv::Size> ChosenSize(const std::string& text, cv::Size source) {
@@ -132,19 +113,16 @@ class ClipBudget {
 }  // namespace
 
 absl::StatusOr<FrameFeed> OpenFeed(const std::string& source, const FrameRange& range) {
-  ASSIGN_OR_RETURN(const FrameFeed all, OpenWithLabelFiles(source, {}));
-  return WithinRange(all, range);
+  ASSIGN_OR_RETURN(const std::shared_ptr<RecordingReader> reader, RecordingReader::Open(source));
+  const auto next = [reader, number = int64_t{0}]() mutable -> NextFrame {
+    if (std::optional<Frame> frame = reader->Next()) return LabelledFrame{*std::move(frame), ++number, {}};
+    RETURN_IF_ERROR(reader->status());
+    return std::nullopt;
+  };
+  return WithinRange({next, reader->info().frame_estimate}, range);
 }
 
 absl::StatusOr<FrameFeed> OpenFeed(const LabelledClip& clip, const FrameRange& range) {
-  if (!std::filesystem::exists(clip.labels)) {
-    NumberedImages truths = ListByNumber(clip.folder).value_or(NumberedImages());
-    std::erase_if(truths, [](const auto& image) {
-      return !absl::AsciiStrToLower(image.second.filename().native()).starts_with("truth");
-    });
-    ASSIGN_OR_RETURN(const FrameFeed all, OpenWithLabelFiles(clip.video, std::move(truths)));
-    return WithinRange(all, range);
-  }
   ASSIGN_OR_RETURN(LabelledClipReader opened, LabelledClipReader::Open(clip));
   const auto reader = std::make_shared<LabelledClipReader>(std::move(opened));
   return WithinRange({[reader] { return reader->Next(); }, reader->info().frame_estimate}, range);

@@ -21,7 +21,6 @@ struct FrameFeed {
 
 // A recording without labels. Its frames are numbered from 1.
 absl::StatusOr<FrameFeed> OpenFeed(const std::string& source, const FrameRange& range);
-// Also takes a folder of video.mp4 with a truthN.png for some frames N, as Wallflower has.
 absl::StatusOr<FrameFeed> OpenFeed(const LabelledClip& clip, const FrameRange& range);
 
 // A clip in memory, at full range and one size.

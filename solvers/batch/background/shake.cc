@@ -11,7 +11,7 @@ namespace rankmask {
 namespace {
 
 constexpr double kMostPixels = 40000;
-constexpr int kShortestSide = 16;
+constexpr int kReachDivisor = 8;  // Shake moves a frame by at most its shorter side over this.
 constexpr double kLeastShift = 0.4;  // In reduced pixels.
 // A large object can win the correlation, so a shift must also mend most of the picture: of the
 // pixels whose fit it changes by a clear step, this many times more must gain than lose.
@@ -21,8 +21,10 @@ constexpr double kGainsPerLoss = 2;
 cv::Mat Reduce(const Picture& frame) {
   cv::Mat reduced;
   cv::resize(frame.y, reduced, ReducedSize(frame.size(), kMostPixels), 0, 0, cv::INTER_AREA);
-  reduced.convertTo(reduced, CV_32F, 1, -cv::mean(reduced)[0]);
-  return reduced;
+  reduced.convertTo(reduced, CV_32F);
+  cv::Mat light;
+  cv::blur(reduced, light, {15, 15});
+  return reduced - light;
 }
 
 // `shift` is a share of the plane's size.
@@ -34,10 +36,27 @@ cv::Mat Unshift(const cv::Mat& plane, cv::Point2d shift) {
   return moved;
 }
 
-void Align(const cv::Mat& reference, const cv::Mat& window, Picture& frame) {
+// Where a parabola through three scores peaks, from the middle one.
+double PeakOffset(float before, float peak, float after) {
+  return (after - before) / (2 * (2 * peak - before - after));
+}
+
+// Plain correlation, as motion blur leaves phase correlation with only noise to weigh.
+cv::Point2d BestShift(const cv::Mat& reference, const cv::Mat& frame) {
+  const int reach = std::min(reference.rows, reference.cols) / kReachDivisor;
+  const cv::Rect middle(reach, reach, reference.cols - 2 * reach, reference.rows - 2 * reach);
+  cv::Mat_<float> scores;
+  cv::matchTemplate(frame, reference(middle), scores, cv::TM_CCORR_NORMED);
+  cv::Point at;
+  cv::minMaxLoc(scores, nullptr, nullptr, nullptr, &at);
+  if (!cv::Rect(1, 1, scores.cols - 2, scores.rows - 2).contains(at)) return {};
+  return {at.x - reach + PeakOffset(scores(at.y, at.x - 1), scores(at), scores(at.y, at.x + 1)),
+          at.y - reach + PeakOffset(scores(at.y - 1, at.x), scores(at), scores(at.y + 1, at.x))};
+}
+
+void Align(const cv::Mat& reference, Picture& frame) {
   const cv::Mat reduced = Reduce(frame);
-  // Given a window, phaseCorrelate may write into its inputs.
-  const cv::Point2d pixels = cv::phaseCorrelate(reference.mul(window), reduced.mul(window));
+  const cv::Point2d pixels = BestShift(reference, reduced);
   if (!(cv::norm(pixels) > kLeastShift)) return;
   const cv::Point2d shift(pixels.x / reduced.cols, pixels.y / reduced.rows);
   const cv::Mat gain = cv::abs(reduced - reference) - cv::abs(Unshift(reduced, shift) - reference);
@@ -56,11 +75,8 @@ void RemoveShake(std::span<Picture> frames, WorkerPool* pool) {
   Index typical = 0;
   (thumbnails.colwise() - MedianColumn(thumbnails)).colwise().lpNorm<1>().minCoeff(&typical);
   const cv::Mat reference = Reduce(frames[typical]);
-  if (std::min(reference.rows, reference.cols) < kShortestSide) return;
-  cv::Mat window;
-  cv::createHanningWindow(window, reference.size(), CV_32F);
   ParallelFor(pool, static_cast<int>(frames.size()),
-              [&](int i) { Align(reference, window, frames[i]); });
+              [&](int i) { Align(reference, frames[i]); });
 }
 
 }  // namespace rankmask

@@ -27,23 +27,23 @@ constexpr float kLeastNoise = 0.5F;
 constexpr float kBaseThreshold = 16;
 constexpr float kThresholdDeviations = 3;
 // The model restarts when this share of the frame has been foreground for this long.
-constexpr double kFloodShare = 0.6;
+constexpr double kFloodShare = 0.65;
 constexpr float kFloodSeconds = 0.5F;
 
-float Median(std::vector<float> values) {
+// The median of term(i) over an even sample of the pixels outside `objects`, or of all pixels if
+// few are outside.
+template <typename Term>
+float SampledMedian(const cv::Mat& objects, Term term) {
+  constexpr int kStride = 13;
+  const auto pixels = static_cast<int>(objects.total());
+  const bool all = cv::countNonZero(objects) > kFloodShare * pixels;
+  std::vector<float> values = {term(0)};
+  for (int i = kStride; i < pixels; i += kStride) {
+    if (all || objects.data[i] == 0) values.push_back(term(i));
+  }
   const auto middle = values.begin() + std::ssize(values) / 2;
   std::nth_element(values.begin(), middle, values.end());
   return *middle;
-}
-
-// The median of term(i) over an even sample of the pixels.
-template <typename Term>
-float SampledMedian(int pixels, Term term) {
-  constexpr int kStride = 13;
-  std::vector<float> values;
-  values.reserve(pixels / kStride + 1);
-  for (int i = 0; i < pixels; i += kStride) values.push_back(term(i));
-  return Median(std::move(values));
 }
 
 class RivalSolver final : public Solver {
@@ -126,6 +126,7 @@ class RivalSolver final : public Solver {
   void Adopt(FrameModel model) {
     model_ = std::move(model);
     tracker_ = make_tracker_(options_, grid_);
+    support_ = 0;
     held_seconds_.setZero(grid_.area());
     training_frames_.clear();
     training_ = false;
@@ -142,7 +143,7 @@ class RivalSolver final : public Solver {
   void Separate() {
     const int pixels = grid_.area();
     const float gain = SampledMedian(
-        pixels, [&](int i) { return (frame_[i] + 1) / (std::abs(model_.mean[i]) + 1); });
+        support_, [&](int i) { return (frame_[i] + 1) / (std::abs(model_.mean[i]) + 1); });
     frame_.head(pixels) /= std::clamp(gain, 0.5F, 2.0F);
     centred_ = frame_ - model_.mean;
     Erase(ignored_cells_, centred_);
@@ -161,9 +162,8 @@ class RivalSolver final : public Solver {
   }
 
   float MeasuredNoise() const {
-    return std::max(kLeastNoise, 1.4826F * SampledMedian(grid_.area(), [&](int i) {
-                                   return std::abs(misfit_[i]);
-                                 }));
+    return std::max(kLeastNoise,
+                    1.4826F * SampledMedian(support_, [&](int i) { return std::abs(misfit_[i]); }));
   }
 
   // Both papers start from a batch of frames. Its median and clipped residuals resist objects.

@@ -27,13 +27,17 @@ class Rival : public testing::TestWithParam<std::string> {
   }
 
   // Returns the mean overlap of the masks with the box. `ripple` gives the subspace's amplitude.
-  double Play(double duration, const std::function<double()>& ripple, const std::function<cv::Rect()>& box) {
+  double Play(double duration, const std::function<double()>& ripple,
+              const std::function<cv::Rect()>& box) {
     double overlap = 0;
     const auto frames = static_cast<int>(duration * kFps);
     for (int i = 0; i < frames; ++i, seconds_ += 1 / kFps) {
       cv::Mat luma(size_, CV_32F);
       random_.fill(luma, cv::RNG::NORMAL, 0, 1.5);
-      luma += mean_ + ripple() * (std::sin(5 * seconds_) * first_ + std::cos(3 * seconds_) * second_);
+      const cv::Mat waves =
+          ripple() * (std::sin(5 * seconds_) * first_ + std::cos(3 * seconds_) * second_);
+      luma += mean_;
+      luma.rowRange(0, 24) += waves.rowRange(0, 24);
       luma(box()) = 255;
       luma.convertTo(luma, CV_8U);
       last_ = solver_->Step({luma, {}, {}}, seconds_, mask_);
@@ -67,7 +71,8 @@ TEST_P(Rival, TracksASubspaceThatAppearsAfterTrainingWhereRankZeroFails) {
     Play(3, calm_, nothing_);
     const auto swelling = [&, start = seconds_] { return std::min(3 * (seconds_ - start), 60.0); };
     Play(25, swelling, nothing_);
-    return Play(3, swelling, [&] { return cv::Rect(static_cast<int>(20 * seconds_) % 80, 30, 14, 20); });
+    return Play(3, swelling,
+                [&] { return cv::Rect(static_cast<int>(20 * seconds_) % 80, 30, 14, 20); });
   };
   EXPECT_GT(overlap_at_rank(4), 0.9);
   EXPECT_LT(overlap_at_rank(0), 0.6);
@@ -101,7 +106,8 @@ TEST_P(Rival, SkipsBlankFramesAndRestartsOnceInANewScene) {
 
 TEST_P(Rival, RefusesModelsOfAnotherMethodOrLayoutOrWithBadNumbers) {
   Start();
-  Play(3, [] { return 10; }, nothing_);
+  Play(
+      3, [] { return 10; }, nothing_);
   const std::string bytes = solver_->SaveModel();
   const auto load_with = [&](size_t place, const std::string& patch) {
     return solver_->LoadModel(std::string(bytes).replace(place, patch.size(), patch)).code();

@@ -115,7 +115,8 @@ class ClipBudget {
 absl::StatusOr<FrameFeed> OpenFeed(const std::string& source, const FrameRange& range) {
   ASSIGN_OR_RETURN(const std::shared_ptr<RecordingReader> reader, RecordingReader::Open(source));
   const auto next = [reader, number = int64_t{0}]() mutable -> NextFrame {
-    if (std::optional<Frame> frame = reader->Next()) return LabelledFrame{*std::move(frame), ++number, {}};
+    if (std::optional<Frame> frame = reader->Next())
+      return LabelledFrame{*std::move(frame), ++number, {}};
     RETURN_IF_ERROR(reader->status());
     return std::nullopt;
   };

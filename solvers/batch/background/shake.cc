@@ -11,7 +11,7 @@ namespace rankmask {
 namespace {
 
 constexpr double kMostPixels = 40000;
-constexpr int kReachDivisor = 8;  // Shake moves a frame by at most its shorter side over this.
+constexpr int kReachDivisor = 8;     // Shake moves a frame by at most its shorter side over this.
 constexpr double kLeastShift = 0.4;  // In reduced pixels.
 // A large object can win the correlation, so a shift must also mend most of the picture: of the
 // pixels whose fit it changes by a clear step, this many times more must gain than lose.
@@ -75,8 +75,7 @@ void RemoveShake(std::span<Picture> frames, WorkerPool* pool) {
   Index typical = 0;
   (thumbnails.colwise() - MedianColumn(thumbnails)).colwise().lpNorm<1>().minCoeff(&typical);
   const cv::Mat reference = Reduce(frames[typical]);
-  ParallelFor(pool, static_cast<int>(frames.size()),
-              [&](int i) { Align(reference, frames[i]); });
+  ParallelFor(pool, static_cast<int>(frames.size()), [&](int i) { Align(reference, frames[i]); });
 }
 
 }  // namespace rankmask

@@ -7,6 +7,7 @@
 // Both steps minimise exactly, so the objective never rises. Fixed weights bias the result, so they
 // fall in stages. S is never stored, as X - S = L + clip(X - L, lambda_S).
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -16,8 +17,6 @@ namespace rankmask {
 namespace {
 
 constexpr double kStageRatio = 0.3;
-// A stage ends when a step gains less than this share of the squared error.
-constexpr double kSettledShare = 1e-3;
 
 struct Weights {
   double sparse;     // lambda_S
@@ -72,6 +71,12 @@ Cost Evaluate(const Problem& problem, const Split& split, const Weights& weights
   return {products - squares.sum() / 2 + lambda_l * rank_cost, squares.sum()};
 }
 
+// A stage ends when a step gains less than this. A loose tolerance needs less settling.
+double WorthwhileGain(const Problem& problem, const Cost& cost) {
+  const double share = std::clamp(10 * problem.options().tolerance, 1e-3, 1e-2);
+  return std::max(share * cost.squared_error, problem.tolerated_squared_error());
+}
+
 void WriteSparseOverX(Problem& problem, double bound, Split& split) {
   split.sparse = problem.TakeX();
   const auto residual = split.sparse.array() - split.low_rank.array();
@@ -103,8 +108,7 @@ Split SolveNncrpca(Problem& problem) {
         WriteSparseOverX(problem, weights.sparse, split);
         return split;
       }
-      settled = before - cost.objective <
-                std::max(kSettledShare * cost.squared_error, problem.tolerated_squared_error());
+      settled = before - cost.objective < WorthwhileGain(problem, cost);
     }
   }
 }

@@ -164,6 +164,10 @@ class Reader {
 
 absl::StatusOr<ConfigFile> ReadConfigFile(const std::filesystem::path& path) {
   ASSIGN_OR_RETURN(const std::string text, ReadFile(path, kMaxConfigBytes));
+  // An editor caught while saving, or a failed export, must not remove every camera.
+  if (absl::StripAsciiWhitespace(text).empty()) {
+    return absl::InvalidArgumentError(path.string() + " is empty; for no cameras write `cameras:`");
+  }
   try {
     return Reader(text, path.parent_path()).Read();
   } catch (const YAML::Exception& error) {

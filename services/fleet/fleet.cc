@@ -52,7 +52,7 @@ Fleet::Fleet(Config config, StateFolder& folder)
       workers_(config.server.start.threads > 0 ? config.server.start.threads : AvailableCores()),
       models_(folder),
       changes_(LoadChanges(folder)) {
-  Reconfigure(std::move(config));
+  Arrange(std::move(config));
 }
 
 Fleet::~Fleet() {
@@ -68,7 +68,16 @@ CameraOrigin Fleet::Origin(const std::string& name) const {
   return origin;
 }
 
+void Fleet::StartCameras() {
+  for (const FeedPtr& feed : hub_.All()) feed->camera().Start();
+}
+
 void Fleet::Reconfigure(Config config) {
+  Arrange(std::move(config));
+  StartCameras();
+}
+
+void Fleet::Arrange(Config config) {
   const std::lock_guard turn(turn_);
   {
     const std::lock_guard lock(mutex_);
@@ -137,6 +146,7 @@ absl::Status Fleet::Remove(const std::string& name) {
   if (!feed.ok() && !ChangeOf(name).added) return feed.status();
   RETURN_IF_ERROR(Record(name, {.values = {}, .removed = config_.cameras.contains(name)}));
   if (feed.ok()) Stop({*feed});
+  models_.Delete(name);
   return absl::OkStatus();
 }
 
@@ -187,7 +197,10 @@ absl::Status Fleet::Commit(const std::string& name, const CameraChange& change) 
     return absl::InvalidArgumentError(status.message());
   }
   RETURN_IF_ERROR(Record(name, change));
-  return Run(name, options, change.frozen);
+  if (!hub_.Find(name).ok()) models_.Delete(name);  // It would be an earlier camera's.
+  RETURN_IF_ERROR(Run(name, options, change.frozen));
+  StartCameras();
+  return absl::OkStatus();
 }
 
 absl::Status Fleet::Run(const std::string& name, const CameraOptions& options, bool frozen) {
@@ -204,10 +217,8 @@ absl::Status Fleet::Run(const std::string& name, const CameraOptions& options, b
   ASSIGN_OR_RETURN(std::unique_ptr<Camera> camera, Camera::Create(name, options, workers_));
   models_.Restore(*camera);
   camera->Freeze(frozen);
-  const auto feed = std::make_shared<Feed>(std::move(camera));
-  hub_.Add(feed);
+  hub_.Add(std::make_shared<Feed>(std::move(camera)));
   spdlog::info("camera {}: starting on {}", name, ShownValue("source", options.source));
-  feed->camera().Start();
   return absl::OkStatus();
 }
 

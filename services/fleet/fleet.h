@@ -25,7 +25,7 @@ struct CameraOrigin {
 // Changes take turns and wait for the disk: one that cannot be saved is not made.
 class Fleet {
  public:
-  // Starts the cameras. The folder outlives the fleet.
+  // Makes the cameras and loads their models. The folder outlives the fleet.
   Fleet(Config config, StateFolder& folder);
   // Stops the cameras and saves their models.
   ~Fleet();
@@ -33,6 +33,8 @@ class Fleet {
   Hub& hub() { return hub_; }
   CameraOrigin Origin(const std::string& name) const;
 
+  // Connects those that are not yet. It comes last, as their decoders then compete for the CPU.
+  void StartCameras();
   // Cameras whose options stay the same are not touched.
   void Reconfigure(Config config);
   // Call this every second or so.
@@ -47,6 +49,7 @@ class Fleet {
   absl::Status Freeze(const std::string& name, bool frozen);
 
  private:
+  void Arrange(Config config);
   // These need `turn_`.
   CameraChange ChangeOf(const std::string& name) const;
   absl::Status Record(const std::string& name, const CameraChange& change);

@@ -8,14 +8,14 @@ namespace {
 // A camera whose scene keeps changing must not wear out the disk.
 constexpr double kShortestRestSeconds = 30;
 
-std::string FileName(const Camera& camera) { return camera.name() + ".model"; }
+std::string FileName(const std::string& camera) { return camera + ".model"; }
 
 }  // namespace
 
 void ModelKeeper::Restore(Camera& camera) {
   const std::lock_guard lock(mutex_);
   saved_[&camera] = {};
-  const std::optional<std::string> bytes = folder_.Load(kModelFile, FileName(camera));
+  const std::optional<std::string> bytes = folder_.Load(kModelFile, FileName(camera.name()));
   if (!bytes) return;
   const absl::Status status = camera.LoadModel(*bytes);
   const std::string message(status.message());
@@ -23,7 +23,8 @@ void ModelKeeper::Restore(Camera& camera) {
     spdlog::info("camera {}: relearning, as the saved model does not fit: {}", camera.name(),
                  message);
   } else if (!status.ok()) {
-    folder_.SetAside(FileName(camera), {status.code(), FileName(camera) + ": " + message});
+    folder_.SetAside(FileName(camera.name()),
+                     {status.code(), FileName(camera.name()) + ": " + message});
   }
 }
 
@@ -45,7 +46,7 @@ void ModelKeeper::SaveIfDue(const Camera& camera, double seconds) {
 
   const std::string bytes = camera.SaveModel();
   if (bytes.empty()) return;
-  const absl::Status written = folder_.Save(kModelFile, FileName(camera), bytes);
+  const absl::Status written = folder_.Save(kModelFile, FileName(camera.name()), bytes);
   saved = now;
   if (!written.ok()) saved.frames = -1;  // Still to be saved, after a rest.
   if (failing_ == !written.ok()) return;
@@ -59,14 +60,15 @@ void ModelKeeper::SaveIfDue(const Camera& camera, double seconds) {
 
 void ModelKeeper::Discard(const Camera& camera) {
   const std::lock_guard lock(mutex_);
-  folder_.Remove(FileName(camera));
+  folder_.Remove(FileName(camera.name()));
   saved_[&camera] = {};
 }
 
 void ModelKeeper::Release(const Camera& camera) {
   const std::lock_guard lock(mutex_);
-  folder_.Remove(FileName(camera));
   saved_.erase(&camera);
 }
+
+void ModelKeeper::Delete(const std::string& name) { folder_.Remove(FileName(name)); }
 
 }  // namespace rankmask

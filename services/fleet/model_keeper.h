@@ -21,8 +21,10 @@ class ModelKeeper {
   void SaveIfDue(const Camera& camera, double seconds);
   // Deletes the saved model, for one that has restarted.
   void Discard(const Camera& camera);
-  // Deletes it and lets the camera go.
+  // Lets the camera go. Its file stays, in case it left the config by mistake.
   void Release(const Camera& camera);
+  // For a camera that is not running.
+  void Delete(const std::string& name);
 
  private:
   struct Saved {

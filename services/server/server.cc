@@ -56,6 +56,7 @@ absl::Status Server::Open(Config config) {
   ASSIGN_OR_RETURN(rpc_, RpcServer::Start(start.grpc, tls, *fleet_, gatekeeper_));
   const std::vector<Route> routes = MonitoringRoutes([this] { return Metrics(); });
   ASSIGN_OR_RETURN(web_, WebServer::Start(start.http, tls, gatekeeper_, routes));
+  fleet_->StartCameras();
   return absl::OkStatus();
 }
 

@@ -7,3 +7,8 @@ foreach(source IN LISTS sources)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE rankmask_pipeline benchmark::benchmark_main)
 endforeach()
+
+add_executable(serve_load serve_load.cc)
+target_link_libraries(serve_load PRIVATE rankmask_test_client nlohmann_json::nlohmann_json)
+target_compile_definitions(serve_load PRIVATE RANKMASK_PROGRAM="$<TARGET_FILE:rankmask>")
+add_dependencies(serve_load rankmask)

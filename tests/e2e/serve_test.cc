@@ -104,7 +104,7 @@ TEST(Serve, FromRtspToSubscriberAndPrometheus) {
 
 TEST(Serve, SighupReloads) {
   const TempFolder folder;
-  Served server({"--config", folder.Write("c.yaml", "")});
+  Served server({"--config", folder.Write("c.yaml", "cameras:")});
   folder.Write("c.yaml", "cameras:\n  yard: {sorce: 'demo://'}");
   server.Signal(SIGHUP);
   EXPECT_TRUE(server.Logs("not reloaded: " + folder / "c.yaml:2"));

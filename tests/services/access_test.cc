@@ -110,7 +110,7 @@ TEST_F(Access, PagesOfOtherOriginsAreRefused) {
 }
 
 TEST_F(Access, ABodyIsNeverTakenForASecondRequest) {
-  Start("");
+  Start("cameras:");
   const std::string inner = "GET /metrics HTTP/1.1\r\nHost: localhost\r\n\r\n";
   const std::string answer = SendRawHttp(
       server_->http_url(),

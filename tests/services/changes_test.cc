@@ -145,7 +145,7 @@ TEST_F(Changing, TheApiNamesOnlyFilesInAllowedFolders) {
   }
   ASSERT_THAT(client_->Add("a", {{"source", folder_ / "clips/a.mp4"}}), Succeeds());
   EXPECT_EQ(client_->Subscribe("").NextResult().width(), 160);
-  ASSERT_TRUE(Reload("").ok());
+  ASSERT_TRUE(Reload("cameras:").ok());
   EXPECT_FALSE(Exists("a"));
 }
 

@@ -96,7 +96,7 @@ TEST_F(ConfigTest, FlagsLieOverTheFile) {
   EXPECT_EQ(config.cameras.at("yard").source, "demo://?fps=5");
   EXPECT_EQ(config.cameras.at("yard").max_fps, 2);
   EXPECT_EQ(config.server.start.http, (HostPort{"localhost", 1}));
-  EXPECT_FALSE(Load("", {"a=demo://", "a=demo://"}).ok());
+  EXPECT_FALSE(Load("cameras:", {"a=demo://", "a=demo://"}).ok());
 }
 
 TEST_F(ConfigTest, TakesSecretsFromVariablesAndFiles) {
@@ -141,6 +141,7 @@ TEST_F(ConfigTest, ErrorsNameTheLineTheKeyAndWhatIsAllowed) {
       {"server: {max_cameras: 1}\ncameras: {a: 'demo://', b: 'demo://'}", "max_cameras is 1"},
       {"defaults: &a {<<: *a}", "merges itself"},
       {",", ":1: "},
+      {"\n", "c.yaml is empty"},
   };
   for (const auto& [yaml, expected] : cases) EXPECT_THAT(Error(yaml), HasSubstr(expected)) << yaml;
 }
@@ -162,7 +163,7 @@ TEST_F(ConfigTest, NoErrorShowsASecret) {
     EXPECT_THAT(Error(yaml), AllOf(HasSubstr("c.yaml:"), Not(HasSubstr("hunter2")))) << yaml;
   }
   for (const char* flag : {"rtsp://u:hunter2@host/a", "rtsp://u:hunter2@host/a?b=c"}) {
-    EXPECT_THAT(Load("", {flag}).status().ToString(),
+    EXPECT_THAT(Load("cameras:", {flag}).status().ToString(),
                 AllOf(HasSubstr("INVALID"), Not(HasSubstr("hunter2"))));
   }
 }

@@ -12,11 +12,6 @@
 #include "tests/support/wait.h"
 
 namespace rankmask {
-namespace {
-
-constexpr auto kPatience = std::chrono::seconds(120);
-
-}  // namespace
 
 void ParseText(const std::string& text, google::protobuf::Message& message) {
   if (!google::protobuf::TextFormat::ParseFromString(text, &message)) {
@@ -43,7 +38,7 @@ Client::Client(const std::string& grpc, std::string http, const std::string& tok
 
 std::unique_ptr<grpc::ClientContext> Client::NewContext() const {
   auto context = std::make_unique<grpc::ClientContext>();
-  context->set_deadline(std::chrono::system_clock::now() + kPatience);
+  context->set_deadline(std::chrono::system_clock::now() + patience);
   for (const auto& [name, value] : headers) context->AddMetadata(name, value);
   return context;
 }
@@ -101,7 +96,7 @@ EventReader Client::WatchEvents(const std::string& text) {
 
 HttpReply Client::Get(const std::string& path, const Strings& more_headers) const {
   httplib::Client client(http_);
-  client.set_read_timeout(kPatience);
+  client.set_read_timeout(patience);
   if (!certificate_.empty()) client.set_ca_cert_path(certificate_);
   httplib::Headers all(headers.begin(), headers.end());
   all.insert(more_headers.begin(), more_headers.end());

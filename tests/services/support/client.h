@@ -113,6 +113,8 @@ class Client {
 
   // Sent with every call and request.
   Strings headers;
+  // How long a call or a stream may last.
+  std::chrono::seconds patience{120};
 
  private:
   std::string http_;

@@ -129,6 +129,8 @@ class Resolver {
 
   std::string Anchor(const GivenValue& path) const {
     const std::string text(absl::StripAsciiWhitespace(path.text));
+    const char* home = std::getenv("HOME");
+    if (text.starts_with("~/") && home != nullptr) return home + text.substr(1);
     return path.line == 0 || text.empty() ? text : (file_.parent_path() / text).string();
   }
 

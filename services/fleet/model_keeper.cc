@@ -7,6 +7,8 @@ namespace {
 
 // A camera whose scene keeps changing must not wear out the disk.
 constexpr double kShortestRestSeconds = 30;
+// In place of a frame count: the model is to be saved, but only after a rest.
+constexpr int64_t kUnsaved = -1;
 
 std::string FileName(const std::string& camera) { return camera + ".model"; }
 
@@ -19,10 +21,12 @@ void ModelKeeper::Restore(Camera& camera) {
   if (!bytes) return;
   const absl::Status status = camera.LoadModel(*bytes);
   const std::string message(status.message());
-  if (absl::IsFailedPrecondition(status)) {
+  if (status.ok()) {
+    saved_[&camera] = {.frames = kUnsaved, .at = SteadyClock::now()};
+  } else if (absl::IsFailedPrecondition(status)) {
     spdlog::info("camera {}: relearning, as the saved model does not fit: {}", camera.name(),
                  message);
-  } else if (!status.ok()) {
+  } else {
     folder_.SetAside(FileName(camera.name()),
                      {status.code(), FileName(camera.name()) + ": " + message});
   }
@@ -48,7 +52,7 @@ void ModelKeeper::SaveIfDue(const Camera& camera, double seconds) {
   if (bytes.empty()) return;
   const absl::Status written = folder_.Save(kModelFile, FileName(camera.name()), bytes);
   saved = now;
-  if (!written.ok()) saved.frames = -1;  // Still to be saved, after a rest.
+  if (!written.ok()) saved.frames = kUnsaved;
   if (failing_ == !written.ok()) return;
   failing_ = !written.ok();
   if (failing_) {

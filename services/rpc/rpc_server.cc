@@ -79,7 +79,7 @@ class CameraService : public v1::CameraService::CallbackService {
 
   Fleet& fleet_;
   Gatekeeper& gatekeeper_;
-  Workers quick_work_{(AvailableCores() + 3) / 4};
+  Workers quick_work_{std::max(2, AvailableCores() / 4)};
   Workers picture_work_{std::max(2, AvailableCores() / 2)};
   Workers query_work_{2};
   Workers change_work_{1};

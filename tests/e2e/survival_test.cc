@@ -100,7 +100,7 @@ TEST(Survival, RefusesWhatIsPastEachLimitUnderAMemoryCap) {
                  "--camera", std::string("yard=") + kSmallDemo});
   Client client = server.Connect();
   ResultReader results = client.Subscribe("cameras: 'yard' max_fps: 2");
-  results.NextResult();
+  const uint64_t epoch = results.NextResult().epoch();
   CapMemory(server);
 
   EventReader events = client.WatchEvents("");
@@ -147,8 +147,11 @@ TEST(Survival, RefusesWhatIsPastEachLimitUnderAMemoryCap) {
     }));
     EXPECT_THAT(server.err().substr(logged), HasSubstr(expected));
   }
-  const uint64_t frames = client.Camera("yard").frames_processed();
-  results.Until([&](const auto& next) { return next.result().sequence() > frames; });
+  // To shed the largest request gRPC may have cut other streams, so this one is new.
+  results.context->TryCancel();
+  events.context->TryCancel();
+  ASSERT_TRUE(WaitFor([&] { return client.Metric("rankmask_streams") == 0; }));
+  EXPECT_EQ(client.Subscribe("cameras: 'yard'").NextResult().epoch(), epoch);
   server.Signal(SIGTERM);
   EXPECT_EQ(server.Wait(), 0) << server.err();
 }

@@ -7,13 +7,34 @@ import time
 from pathlib import Path
 
 import numpy as np
-from program import Array, Summary, command_line, print_heading, print_row, rankmask, read_grey
+from program import (
+    Array,
+    Summary,
+    command_line,
+    print_heading,
+    print_row,
+    rankmask,
+    read_grey,
+)
 
 TRUE_BACKGROUNDS = ("hall", "candela", "caviar1")
 BATCH = "nncrpca,ncrpca,ialm,godec,regl1-alm,outlier-pursuit"
-SURROGATES = (
-    "nncrpca nuclear gamma geman log-det logarithm llp lp weighted-schatten scad mcp capped-l1 laplace etp"
-).split()
+SURROGATES = [
+    "nncrpca",
+    "nuclear",
+    "gamma",
+    "geman",
+    "log-det",
+    "logarithm",
+    "llp",
+    "lp",
+    "weighted-schatten",
+    "scad",
+    "mcp",
+    "capped-l1",
+    "laplace",
+    "etp",
+]
 COLUMNS = {
     "cpu_seconds": ".2f",
     "iterations": "d",
@@ -26,19 +47,29 @@ COLUMNS = {
 
 def compare(scratch: Path, clip: Path, solvers: str, *options: str) -> list[Summary]:
     output = ["--json", "--out", scratch / "sheet.png"]
-    return rankmask("compare", clip, "--size", "160x120", "--solvers", solvers, *options, *output)
+    return rankmask(
+        "compare", clip, "--size", "160x120", "--solvers", solvers, *options, *output
+    )
 
 
 def print_table(rows: list[Summary]) -> None:
-    print_heading("clip", "solver", "seconds", "iterations", "rank", "relative error", "RMSE", "F")
+    print_heading(
+        "clip", "solver", "seconds", "iterations", "rank", "relative error", "RMSE", "F"
+    )
     for row in rows:
-        cells = (format(row[key], form) if key in row else "" for key, form in COLUMNS.items())
+        cells = (
+            format(row[key], form) if key in row else ""
+            for key, form in COLUMNS.items()
+        )
         print_row([row["clip"], row["solver"], *cells])
 
 
 def print_comparison(scratch: Path, clips: Path, wallflower: Path) -> None:
     rows = []
-    for clip in [*sorted(wallflower.iterdir()), *(clips / name for name in TRUE_BACKGROUNDS)]:
+    for clip in [
+        *sorted(wallflower.iterdir()),
+        *(clips / name for name in TRUE_BACKGROUNDS),
+    ]:
         rows += compare(scratch, clip, BATCH)
         (heavier,) = compare(scratch, clip, "ialm", "--set", "rank_weight=3")
         rows.append(heavier | {"solver": "ialm, weight 3"})
@@ -80,20 +111,34 @@ def run_for_usage(command: list[str]) -> tuple[bytes, float, float]:
         _, status, usage = os.wait4(process.pid, 0)
         if status != 0 or process.stdout is None:
             raise subprocess.CalledProcessError(status, command)
-        return process.stdout.read(), usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
+        return (
+            process.stdout.read(),
+            usage.ru_utime + usage.ru_stime,
+            usage.ru_maxrss * 1024 / 1e6,
+        )
 
 
 def print_speed(scratch: Path, clips: Path) -> None:
     video = clips / "hall" / "video.mp4"
     # These come first, as a child's peak memory starts at its parent's.
     _, _, idle_mb = run_for_usage([os.environ["RANKMASK"], "--version"])
-    print_heading("method", "solving, s", "whole command, s", "iterations", "rank", "peak MB")
+    print_heading(
+        "method", "solving, s", "whole command, s", "iterations", "rank", "peak MB"
+    )
     for solver in ("nncrpca", "ialm"):
         command = command_line("decompose", video, "--solver", solver, "--out", scratch)
         printed, seconds, peak_mb = run_for_usage(command)
         summary = json.loads(printed)
         times = (f"{summary['cpu_seconds']:.1f}", f"{seconds:.1f}")
-        print_row([solver, *times, summary["iterations"], summary["rank"], f"{peak_mb - idle_mb:.0f}"])
+        print_row(
+            [
+                solver,
+                *times,
+                summary["iterations"],
+                summary["rank"],
+                f"{peak_mb - idle_mb:.0f}",
+            ]
+        )
     x = np.ascontiguousarray(read_grey(video))
     start = time.process_time()
     iterations, rank = textbook_alm(x, 1e-3)
@@ -102,13 +147,20 @@ def print_speed(scratch: Path, clips: Path) -> None:
 
 def print_backgrounds(scratch: Path, clips: Path) -> None:
     measures = ("mean error", "error pixels")
-    print_heading("clip", *(f"{who}: {what}" for who in ("median", "ours") for what in measures), "seconds")
+    print_heading(
+        "clip",
+        *(f"{who}: {what}" for who in ("median", "ours") for what in measures),
+        "seconds",
+    )
     for name in TRUE_BACKGROUNDS:
         video = clips / name / "video.mp4"
         truth = read_grey(clips / name / "background.png")[:, 0]
         (summary,) = rankmask("background", video, "--out", scratch / "scene.png")
         cells = []
-        for found in (np.median(read_grey(video), axis=1), read_grey(scratch / "scene.png")[:, 0]):
+        for found in (
+            np.median(read_grey(video), axis=1),
+            read_grey(scratch / "scene.png")[:, 0],
+        ):
             error = np.abs(found - truth)
             cells += [f"{error.mean():.2f}", f"{(error > 20).mean():.2%}"]
         print_row([name, *cells, f"{summary['cpu_seconds']:.1f}"])

@@ -123,10 +123,12 @@ absl::StatusOr<Decomposition> Decompose(Matrix x, const BatchOptions& options, W
 
 double DecompositionBytes(const BatchOptions& options, Index rows, Index columns, int threads) {
   constexpr double kSquareMatrices = 3;  // For the eigenvectors of a full Gram matrix.
+  constexpr double kBasisColumns = 64;   // For the singular vectors of a low rank.
   const double entries = static_cast<double>(rows) * static_cast<double>(columns);
   const double side = static_cast<double>(std::min(rows, columns));
   const double transposed = rows < columns ? 1 : 0;
-  return sizeof(double) * ((FindMethod(options.solver).matrices + transposed) * entries +
+  const double bases = std::min(kBasisColumns / side, 2.0);
+  return sizeof(double) * ((FindMethod(options.solver).matrices + transposed + bases) * entries +
                            (kSquareMatrices + threads) * side * side);
 }
 

@@ -55,7 +55,7 @@ absl::StatusOr<Decomposition> Decompose(Matrix x, const BatchOptions& options,
                                         WorkerPool* pool = nullptr,
                                         const IterationObserver& observer = {});
 
-// An upper estimate of the memory that Decompose needs, `x` included. `options` are valid.
+// An estimate of the memory that Decompose needs, `x` included. `options` are valid.
 double DecompositionBytes(const BatchOptions& options, Index rows, Index columns, int threads);
 
 }  // namespace rankmask

@@ -1,4 +1,4 @@
-// GOSUS (Xu, Ithapu, Mukherjee, Rehg and Singh, 2013). For each frame x, ADMM solves
+// GOSUS (Xu et al., 2013). For each frame x, ADMM solves
 //
 //   min over v and s of   w sum over groups |s_g|_2 + |U v + s - x|^2 / 2
 //

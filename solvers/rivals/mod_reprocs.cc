@@ -1,5 +1,5 @@
-// Modified ReProCS (Guo, Qiu and Vaswani, 2014). With the projection Phi = I - P P^T, which removes
-// most of the background from a centred frame x, it solves
+// Modified ReProCS (as surveyed by Vaswani et al., 2018). With the projection Phi = I - P P^T,
+// which removes most of the background from a centred frame x, it solves
 //
 //   min over s of   |Phi (x - s)|^2 / 2 + sum w_i |s_i|
 //

@@ -47,7 +47,7 @@ absl::StatusOr<Decomposition> TimedSolve(Matrix x, const BatchOptions& options, 
   absl::StatusOr<Decomposition> result;
   {
     // The error falls about geometrically, so its logarithm measures the way to the tolerance.
-    ProgressBar progress(options.solver, 100, "points");
+    ProgressBar progress(options.solver, 100, "of 100");
     const Stopwatch stopwatch;
     result = Decompose(std::move(x), options, &pool, [&](const Iteration& iteration) {
       const double share = std::log(iteration.relative_error) / std::log(options.tolerance);

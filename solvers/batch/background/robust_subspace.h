@@ -11,7 +11,7 @@ namespace rankmask {
 // Both take centred samples, one a column, of which some may be wild. They return an orthonormal
 // basis of at most `rank` vectors for the rest.
 
-// HR-PCA (Xu, Caramanis and Mannor, 2013).
+// HR-PCA, as surveyed by Vaswani et al. (2018).
 Matrix FitHrpca(const Matrix& samples, Index rank);
 // DLPCA, with p = 1 and an orthonormal recovery matrix.
 Matrix FitDlpca(const Matrix& samples, Index rank);

@@ -1,4 +1,4 @@
-// Principal component pursuit by inexact ALM (Lin, Chen and Ma, 2010):
+// Principal component pursuit by inexact ALM (Lin et al., 2009):
 //
 //   min  |L|_* + lambda |S|_1   subject to   X = L + S,   lambda = 1 / sqrt(longer side)
 

@@ -1,4 +1,4 @@
-// NCRPCA (Kang, Peng and Cheng, 2015):
+// NCRPCA (Kang et al., 2015):
 //
 //   min  |L|_gamma + lambda |S|   subject to   X = L + S
 //

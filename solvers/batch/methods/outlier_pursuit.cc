@@ -1,4 +1,4 @@
-// Outlier pursuit (Xu, Caramanis and Sanghavi, 2010), for which whole columns are the errors:
+// Outlier pursuit (Xu et al., 2012), for which whole columns are the errors:
 //
 //   min  |L|_* + lambda |S|_2,1   subject to   X = L + S
 

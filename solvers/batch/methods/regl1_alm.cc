@@ -1,4 +1,4 @@
-// RegL1-ALM (Zheng, Liu, Sugimoto, Yan and Okutomi, 2012):
+// RegL1-ALM (Zheng et al., 2012):
 //
 //   min  |X - U V|_1 over the observed entries + lambda |V|_*   subject to   U^T U = I
 //

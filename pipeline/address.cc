@@ -62,9 +62,8 @@ SourceAddress LocalAddress(std::string path) {
   return {device ? SourceKind::kDevice : SourceKind::kPath, std::move(path), "", ""};
 }
 
-std::string OneLine(std::string_view text) {
-  std::string line =
-      text.empty() ? "" : TakeString(g_utf8_make_valid(text.data(), std::ssize(text)));
+std::string OneLine(const std::string& text) {
+  std::string line = TakeString(g_utf8_make_valid(text.data(), std::ssize(text)));
   std::replace_if(line.begin(), line.end(), absl::ascii_iscntrl, ' ');
   return line;
 }
@@ -124,7 +123,7 @@ std::string RedactMessage(std::string_view message, const SourceAddress& address
   // Hiding each "1" of "?channel=1" would garble the message and protect nothing.
   constexpr size_t kShortestParameter = 4;
   std::string text;
-  const std::string line = OneLine(message);
+  const std::string line = OneLine(std::string(message));
   for (const absl::string_view word : absl::StrSplit(line, ' ', absl::SkipEmpty())) {
     text += text.empty() ? "" : " ";
     text += absl::StrContains(word, "://") ? "(the address)" : std::string(word);

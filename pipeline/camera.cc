@@ -14,6 +14,11 @@
 namespace rankmask {
 namespace {
 
+// Decoders outnumber the workers, and would take nearly all of an overloaded machine to make frames
+// that nobody solves. So one whose frames keep replacing each other waits for a worker.
+constexpr int kMostReplaced = 2;
+constexpr std::chrono::seconds kLongestHoldBack(1);
+
 // A new password is still the same view.
 bool SameView(const std::string& a, const std::string& b) {
   return ParseAddress(a).value_or(SourceAddress{}).location ==
@@ -103,7 +108,7 @@ class Camera::Impl {
 
   void AwaitIdle() {
     std::unique_lock lock(slot_mutex_);
-    idle_.wait(lock, [this] { return !busy_; });
+    slot_changed_.wait(lock, [this] { return !busy_; });
   }
 
   void ReportOutage(CameraState state, const std::string& reason) {
@@ -117,8 +122,15 @@ class Camera::Impl {
     if (!rate_cap_.Admit(frame.seconds, options_.max_fps)) {
       return monitor.CountDropped(kDropRateLimit, 1);
     }
-    if (slot_) monitor.CountDropped(kDropOverload, 1);
+    if (slot_) {
+      monitor.CountDropped(kDropOverload, 1);
+      ++replaced_;
+    }
     slot_ = std::move(frame);
+    if (replaced_ >= kMostReplaced) {
+      slot_changed_.wait_for(lock, kLongestHoldBack, [this] { return !slot_; });
+      return;
+    }
     if (std::exchange(busy_, true)) return;
     lock.unlock();
     workers_.Post([this] { Work(); });
@@ -127,6 +139,7 @@ class Camera::Impl {
   void Work() {
     std::unique_lock lock(slot_mutex_);
     std::optional<Frame> frame = std::exchange(slot_, std::nullopt);
+    if (std::exchange(replaced_, 0) >= kMostReplaced) slot_changed_.notify_all();
     lock.unlock();
     if (frame) Process(*std::move(frame));
     lock.lock();
@@ -135,7 +148,7 @@ class Camera::Impl {
       // To the back of the line, so that the other cameras get their turn.
       workers_.Post([this] { Work(); });
     } else {
-      idle_.notify_all();
+      slot_changed_.notify_all();
     }
   }
 
@@ -162,8 +175,9 @@ class Camera::Impl {
   CameraOptions options_;
   RateCap rate_cap_;
   std::optional<Frame> slot_;
+  int replaced_ = 0;   // Frames lost since a worker last came.
   bool busy_ = false;  // A job is queued or running.
-  std::condition_variable idle_;
+  std::condition_variable slot_changed_;
 };
 
 absl::StatusOr<std::unique_ptr<Camera>> Camera::Create(std::string name,

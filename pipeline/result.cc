@@ -1,6 +1,7 @@
 #include "pipeline/result.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace rankmask {
 
@@ -9,8 +10,9 @@ const std::vector<Component>& Result::Boxes() const {
     thread_local ComponentFinder finder;
     finder.Find(mask);
     boxes_.assign(finder.components().begin(), finder.components().end());
-    std::stable_sort(boxes_.begin(), boxes_.end(),
-                     [](const Component& a, const Component& b) { return a.area > b.area; });
+    std::sort(boxes_.begin(), boxes_.end(), [](const Component& a, const Component& b) {
+      return std::tie(b.area, a.box.y, a.box.x) < std::tie(a.area, b.box.y, b.box.x);
+    });
   });
   return boxes_;
 }

@@ -11,7 +11,7 @@ namespace rankmask {
 namespace {
 
 struct MappedFrame {
-  GstVideoFrame video{};
+  GstVideoFrame video;
   bool mapped = false;
 
   ~MappedFrame() {

@@ -76,10 +76,12 @@ TEST(Camera, KeepsOnlyTheNewestFrameWhileTheWorkersAreBusy) {
   std::promise<void> release;
   workers.Post([busy = release.get_future().share()] { busy.wait(); });
   WatchedCamera camera(OptionsFor(kFastDemo), &workers);
-  EXPECT_TRUE(WaitFor([&] { return camera->stats().frames_dropped[kDropOverload] >= 10; }));
+  EXPECT_TRUE(WaitFor([&] { return camera->stats().frames_dropped[kDropOverload] >= 3; }));
+  // By now the decoder is held back, to leave the CPU to the workers.
+  EXPECT_TRUE(WaitFor([&] { return camera->stats().frames_dropped[kDropBacklog] > 0; }));
   release.set_value();
   ASSERT_TRUE(camera.Delivers(1));
-  EXPECT_GT(camera.results().front()->frame.sequence, 10);
+  EXPECT_GT(camera.results().front()->frame.sequence, 3);
 }
 
 TEST(Camera, UnderOverloadCamerasTakeTurns) {

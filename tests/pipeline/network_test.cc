@@ -259,6 +259,12 @@ TEST(Mjpeg, HugeFramesAreRefused) {
   server.Serve("/huge", jpeg, "image/jpeg");
   EXPECT_THAT(WatchedCamera(OptionsFor(server.url("/huge"))).DownReason(),
               HasSubstr("60000x60000 is too large"));
+
+  const std::string part =
+      "--frame\r\nContent-Type: image/jpeg\r\nContent-Length: 2000000000\r\n\r\n";
+  server.Serve("/endless", part + std::string(70 << 20, 'x'), "multipart/x-mixed-replace");
+  EXPECT_THAT(WatchedCamera(OptionsFor(server.url("/endless"))).DownReason(),
+              HasSubstr("64 MB came without a whole frame"));
 }
 
 TEST(Playlists, NeverOpenAnythingElse) {

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include <random>
+#include <opencv2/core.hpp>
 
 #include "pipeline/address.h"
 #include "pipeline/camera_options.h"
@@ -46,7 +46,7 @@ TEST(Address, RedactionKeepsWhatIsHarmless) {
 }
 
 TEST(Address, NoPasswordShowsHoweverItIsTyped) {
-  std::mt19937 random(5);
+  cv::RNG random(5);
   const std::string letters = "QQQ@#%:/?=& 1";
   for (int trial = 0; trial < 3000; ++trial) {
     std::string password = "Q";

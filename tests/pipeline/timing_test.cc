@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include <random>
+#include <opencv2/core.hpp>
 
 #include "pipeline/camera_log.h"
 #include "pipeline/gst/backlog_guard.h"
@@ -61,13 +61,13 @@ TEST(BacklogGuard, ResumesOnlyAtAKeyframeThatIsOnTime) {
 }
 
 TEST(RateCap, KeepsTheRateThroughJitterAndJumps) {
-  std::mt19937 random(3);
+  cv::RNG random(3);
   for (const auto& [fps, cap] : {std::pair(25.0, 5.0), {25, 10}, {15, 15}, {30, 0.5}, {10, 20}}) {
     RateCap rate;
     int admitted = 0;
     for (const double origin : {1000.0, 0.0, 5000.0}) {
       for (int i = 0; i < 20 * fps; ++i) {
-        const double jitter = std::uniform_real_distribution(-0.1, 0.1)(random);
+        const double jitter = random.uniform(-0.1, 0.1);
         admitted += static_cast<int>(rate.Admit(origin + (i + jitter) / fps, cap));
       }
     }

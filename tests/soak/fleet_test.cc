@@ -5,7 +5,7 @@
 
 #include <csignal>
 #include <deque>
-#include <random>
+#include <opencv2/core.hpp>
 
 #include "pipeline/frame.h"
 #include "services/rpc/client.h"
@@ -93,7 +93,7 @@ class Fleet : public testing::Test {
     server_->Signal(SIGHUP);
   }
 
-  int Pick(int choices) { return static_cast<int>(random_() % choices); }
+  int Pick(int choices) { return random_.uniform(0, choices); }
 
   void DisturbACamera() {
     ++disturbances_;
@@ -195,7 +195,7 @@ class Fleet : public testing::Test {
   std::deque<ResultReader> stalled_;
   std::deque<Process> watchers_;
   std::map<std::string, SteadyClock::time_point> silenced_;
-  std::mt19937 random_{1};
+  cv::RNG random_{1};
   int disturbances_ = 0;
   int subscribers_ = 0;
   int reloads_ = 0;

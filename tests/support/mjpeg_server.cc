@@ -14,7 +14,7 @@ struct MjpegServer::State {
   void Stream(const httplib::Request& request, httplib::Response& response) {
     const auto [header, credentials] =
         httplib::make_basic_authentication_header(options.username, options.password);
-    if (!options.username.empty() && request.get_header_value(header.c_str()) != credentials) {
+    if (!options.username.empty() && request.get_header_value(header) != credentials) {
       response.status = 401;
       response.set_header("WWW-Authenticate", "Basic realm=\"camera\"");
       return;
@@ -35,7 +35,7 @@ struct MjpegServer::State {
     const std::lock_guard lock(mutex);
     const auto file = files.find(request.path);
     response.status = file == files.end() ? 404 : 200;
-    if (file != files.end()) response.set_content(file->second.first, file->second.second.c_str());
+    if (file != files.end()) response.set_content(file->second.first, file->second.second);
   }
 
   MjpegServerOptions options;

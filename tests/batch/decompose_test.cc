@@ -142,11 +142,12 @@ TEST_F(Batch, CompletesMissingEntriesAmongGrossErrors) {
 
 TEST_F(Batch, NonconvexMethodsKeepDenseNoiseOutOfTheRank) {
   const Matrix truth = PlantLowRank(200, 150, 4, random_);
-  const Matrix x = Corrupt(truth + 0.01 * GaussianMatrix(200, 150, random_), 0.1, 10);
+  const Matrix x = Corrupt(truth + 0.2 * GaussianMatrix(200, 150, random_), 0.1, 10);
   for (const char* solver : {"nncrpca", "ncrpca"}) {
     const Decomposition found = Solve(solver, x);
     EXPECT_EQ(found.rank, 4) << solver;
-    EXPECT_LT(RelativeError(found.low_rank, truth), 0.01) << solver;
+    EXPECT_LT(RelativeError(found.low_rank, truth), 0.1) << solver;
+    EXPECT_LT(found.iterations, 300) << solver;
   }
 }
 

@@ -25,7 +25,14 @@ Split SolveNcrpca(Problem& problem) {
   return RunAlm(
       problem, plan,
       [&](Matrix& z, double bound) {
-        return shrinker.Shrink(z, problem.NoiseEdge(std::max(bound / spread, noise / 2)), shrink);
+        const double sparse = bound / spread;
+        const double level = std::max(sparse, noise / 2);
+        // The cut stays at the noise, but the pull on what is kept must fade with 1 / mu, or L
+        // would never come to rest.
+        return shrinker.Shrink(z, problem.NoiseEdge(level), [&](double s, int index) {
+          const double shrunk = shrink(s, index);
+          return shrunk > 0 ? std::lerp(s, shrunk, sparse / level) : 0;
+        });
       },
       [&](const Matrix& low_rank) { noise = problem.NoiseLevel(low_rank); });
 }

@@ -46,8 +46,8 @@ int ExpectFlat(
   fmt::print("{} reconnects, {} with frames: {:+} kB of heap, {:+} threads, {:+} descriptors\n",
              kReconnects, with_frames, heap_bytes / 1000, threads, descriptors);
   std::fflush(stdout);
-  // GLib keeps a few idle threads.
-  EXPECT_LE(heap_bytes, 50'000);
+  // GLib keeps a few idle threads, and UDP's caches take a few hundred connections to fill.
+  EXPECT_LE(heap_bytes, 100'000);
   EXPECT_LE(threads, 4);
   EXPECT_LE(descriptors, 2);
   return with_frames;

@@ -13,6 +13,7 @@
 
 #include "pipeline/gst/elements.h"
 #include "tests/support/clips.h"
+#include "tests/support/wait.h"
 
 namespace rankmask {
 namespace {
@@ -183,6 +184,22 @@ struct RtspServer::State {
     EndHang();
     Post(std::move(action)).get();
   }
+
+  // Cuts the sockets and lets the server notice: removing a client that is being sent to is not
+  // safe. Gives the number of clients that are still there.
+  int CutConnections() {
+    int clients = 0;
+    const auto cut = [](GstRTSPServer*, GstRTSPClient* client, gpointer count) {
+      ++*static_cast<int*>(count);
+      GstRTSPConnection* connection = gst_rtsp_client_get_connection(client);
+      if (GSocket* socket = gst_rtsp_connection_get_read_socket(connection)) {
+        g_socket_shutdown(socket, TRUE, TRUE, nullptr);
+      }
+      return GST_RTSP_FILTER_KEEP;
+    };
+    Invoke([&] { gst_rtsp_server_client_filter(server.get(), cut, &clients); });
+    return clients;
+  }
 };
 
 RtspServer::RtspServer(const RtspServerOptions& options) {
@@ -202,6 +219,7 @@ RtspServer::RtspServer(const RtspServerOptions& options) {
 
 RtspServer::~RtspServer() {
   Stop();
+  (void)WaitFor([this] { return state_->CutConnections() == 0; });
   state_->Invoke([this] { g_main_loop_quit(state_->loop.get()); });
   state_->thread.join();
 }
@@ -225,14 +243,7 @@ void RtspServer::Hang() {
   state_->Post([this, ended = state_->hangs_ended.load()] { state_->hangs_ended.wait(ended); });
 }
 
-void RtspServer::Close() {
-  state_->Invoke([server = state_->server.get()] {
-    const auto remove = [](auto*, auto*, gpointer) { return GST_RTSP_FILTER_REMOVE; };
-    gst_rtsp_server_client_filter(server, remove, nullptr);
-    const Owned<GstRTSPSessionPool> sessions(gst_rtsp_server_get_session_pool(server));
-    gst_rtsp_session_pool_filter(sessions.get(), remove, nullptr);
-  });
-}
+void RtspServer::Close() { state_->CutConnections(); }
 
 void RtspServer::Stop() {
   state_->Invoke([this] {

@@ -67,7 +67,10 @@ absl::Status CheckCanListen(const HostPort& address, std::string_view flag) {
     if (probe.valid()) SetListeningOptions(probe.get());
     if (probe.valid() && bind(probe.get(), entry->ai_addr, entry->ai_addrlen) == 0) {
       usable = true;
-    } else if ((error = errno) == EADDRINUSE) {
+      continue;
+    }
+    error = errno;
+    if (error == EADDRINUSE) {
       return absl::UnavailableError(
           fmt::format("port {} on {} is already in use; choose another with --{} HOST:PORT",
                       address.port, address.host, flag));

@@ -79,9 +79,10 @@ absl::StatusOr<Changes> ParseChanges(std::string_view text) {
     // A name becomes part of a path.
     const auto named_well = [](const auto& entry) { return IsValidName(entry.first); };
     if (std::all_of(changes.begin(), changes.end(), named_well)) return changes;
+    return absl::DataLossError("the saved camera list holds a bad name");
   } catch (const nlohmann::json::exception&) {  // Its message could quote a password.
+    return absl::DataLossError("the saved camera list is not in the expected form");
   }
-  return absl::DataLossError("the saved camera list is not in the expected form");
 }
 
 absl::StatusOr<CameraOptions> ApplyChange(const Config& config, const std::string& name,

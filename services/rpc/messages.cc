@@ -93,10 +93,9 @@ void FillEncodings(const SharedResult& shared, const v1::ResultOptions& options,
 
 }  // namespace
 
-std::string ValidUtf8(std::string_view text) {
-  if (text.empty()) return "";
+std::string ValidUtf8(const std::string& text) {
   const std::unique_ptr<char, decltype(&g_free)> valid(
-      g_utf8_make_valid(text.data(), std::ssize(text)), g_free);
+      g_utf8_make_valid(text.c_str(), std::ssize(text)), g_free);
   return valid.get();
 }
 

@@ -3,7 +3,6 @@
 #include <absl/status/status.h>
 
 #include <string>
-#include <string_view>
 
 #include "rankmask/v1/camera.pb.h"
 #include "rankmask/v1/result.pb.h"
@@ -16,7 +15,7 @@ inline constexpr size_t kMaxResponseBytes = 4 << 20;
 inline constexpr size_t kMaxBoxes = 4096;
 
 // A protobuf string that is not UTF-8, as a file's name may be, would spoil its whole message.
-std::string ValidUtf8(std::string_view text);
+std::string ValidUtf8(const std::string& text);
 
 absl::Status CheckResultOptions(const v1::ResultOptions& options);
 // True if filling the result takes long enough to hold up other subscribers.

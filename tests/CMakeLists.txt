@@ -3,5 +3,5 @@ include(GoogleTest)
 
 rankmask_add_subdirectories(solvers penalties batch)
 if(RANKMASK_SERVICE)
-  rankmask_add_subdirectories(support codecs pipeline scenes cli batch_commands services e2e soak fuzz bench)
+  rankmask_add_subdirectories(support codecs pipeline scenes cli batch_commands services e2e dashboard soak fuzz bench)
 endif()

@@ -14,6 +14,8 @@ Feed::Feed(std::unique_ptr<Camera> camera) : camera_(std::move(camera)) {
   subscription_ = camera_->Subscribe({[this](const ResultPtr& result) { OnResult(result); },
                                       [this](const Event& event) { OnEvent(event); },
                                       [this](const CameraStatus& status) { OnStatus(status); }});
+  const std::lock_guard lock(mutex_);
+  recent_.clear();  // Not having connected yet is no outage.
 }
 
 absl::StatusOr<SharedResultPtr> Feed::Latest() const {
@@ -28,6 +30,11 @@ int Feed::subscribers() const {
   const std::lock_guard lock(mutex_);
   return static_cast<int>(std::count_if(watchers_.begin(), watchers_.end(),
                                         [](const Watcher* one) { return one->wants_results(); }));
+}
+
+std::vector<Event> Feed::RecentEvents() const {
+  const std::lock_guard lock(mutex_);
+  return {recent_.begin(), recent_.end()};
 }
 
 void Feed::Join(Watcher& watcher) {
@@ -81,6 +88,9 @@ void Feed::OnStatus(const CameraStatus& status) {
 }
 
 void Feed::Tell(const Event& event) {
+  constexpr size_t kRecentEvents = 50;
+  if (recent_.size() == kRecentEvents) recent_.pop_front();
+  recent_.push_back(event);
   for (Watcher* watcher : watchers_) watcher->OnEvent(name(), event, false);
 }
 

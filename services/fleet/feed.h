@@ -3,6 +3,7 @@
 #include <absl/status/statusor.h>
 
 #include <atomic>
+#include <deque>
 #include <memory>
 #include <mutex>
 #include <set>
@@ -46,6 +47,8 @@ class Feed {
   absl::StatusOr<SharedResultPtr> Latest() const;
   int subscribers() const;
   int64_t results_dropped() const { return results_dropped_; }
+  // The last few, oldest first, for a reader that was not watching.
+  std::vector<Event> RecentEvents() const;
 
   // The watcher hears how things stand and then every change, with no gap between.
   void Join(Watcher& watcher);
@@ -64,6 +67,7 @@ class Feed {
   SharedResultPtr latest_;
   Event presence_;             // The last "camera up" or "camera down".
   std::vector<Event> motion_;  // The starts that have not ended.
+  std::deque<Event> recent_;
   int64_t last_sequence_ = 0;
   int64_t losses_reported_ = 0;
   std::atomic<int64_t> results_dropped_ = 0;

@@ -4,6 +4,7 @@
 
 #include "pipeline/sleep.h"
 #include "services/access/listening.h"
+#include "services/web/dashboard_routes.h"
 #include "services/web/monitoring_routes.h"
 #include "solvers/status_macros.h"
 
@@ -54,7 +55,10 @@ absl::Status Server::Open(Config config) {
   saver_ = Repeat(kSaveCheckPeriod, [this] { fleet_->SaveDueModels(); });
   heart_ = Repeat(kHeartbeatPeriod, [this] { fleet_->hub().Heartbeat(); });
   ASSIGN_OR_RETURN(rpc_, RpcServer::Start(start.grpc, tls, *fleet_, gatekeeper_));
-  const std::vector<Route> routes = MonitoringRoutes([this] { return Metrics(); });
+  std::vector<Route> routes = MonitoringRoutes([this] { return Metrics(); });
+  for (const auto& more : {PageRoutes(), CallRoutes(*fleet_), LiveRoutes(*fleet_)}) {
+    routes.insert(routes.end(), more.begin(), more.end());
+  }
   ASSIGN_OR_RETURN(web_, WebServer::Start(start.http, tls, gatekeeper_, routes));
   fleet_->StartCameras();
   return absl::OkStatus();

@@ -55,7 +55,8 @@ std::string Damage(std::string model, std::span<const uint8_t> edits) {
   return model;
 }
 
-void Load(const std::string& method, const std::string& sound, const std::string& damaged) {
+void Load(const std::string& method, const std::string& sound, const std::string& damaged,
+          int frames) {
   const std::unique_ptr<Engine> engine = NewEngine(method);
   CV_Assert(sound.empty() || engine->LoadModel(sound).ok());
   const std::string before = engine->SaveModel();
@@ -65,8 +66,7 @@ void Load(const std::string& method, const std::string& sound, const std::string
   }
   engine->Background();
   engine->RankMap();
-  // Enough frames for a window to be solved.
-  for (int i = 0; i < 40; ++i) CV_Assert(engine->Process(NoisyFrame(kLearningFrames + i)).ok());
+  for (int i = 0; i < frames; ++i) CV_Assert(engine->Process(NoisyFrame(kLearningFrames + i)).ok());
 }
 
 }  // namespace
@@ -79,8 +79,12 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t length) {
   if (length == 0) return 0;
   const size_t method = data[0] / 2 % kMethods.size();
   const std::span rest(data + 1, length - 1);
+  // Solving a window takes many frames, and they are slow, so only one input in sixteen goes so
+  // far.
+  const int frames = length % 16 == 0 ? 40 : 1;
   rankmask::Load(kMethods[method], kModels[method],
                  data[0] % 2 == 0 ? rankmask::Damage(kModels[method], rest)
-                                  : std::string(rest.begin(), rest.end()));
+                                  : std::string(rest.begin(), rest.end()),
+                 frames);
   return 0;
 }

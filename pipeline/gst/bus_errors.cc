@@ -7,7 +7,7 @@
 
 namespace rankmask {
 
-absl::Status ExplainBusMessage(GstMessage* message, const SourceAddress& address) {
+absl::Status ExplainBusMessage(GstMessage* message, const SourceAddress& address, bool has_data) {
   GError* raw_error = nullptr;
   char* raw_debug = nullptr;
   const bool fatal = GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR;
@@ -30,10 +30,13 @@ absl::Status ExplainBusMessage(GstMessage* message, const SourceAddress& address
                                           ? "the camera asks for a username and a password"
                                           : "the camera refused the username or the password");
   }
-  if (absl::StrContains(cause, "Failed to connect")) {
+  // souphttpsrc gives no cause for a connection that fails, only a general stream error.
+  const bool http_failed =
+      address.kind == SourceKind::kHttp && !has_data && error->domain == GST_STREAM_ERROR;
+  if (http_failed || absl::StrContains(cause, "Failed to connect")) {
+    const bool tls = address.location.starts_with("rtsps") || address.location.starts_with("https");
     return absl::UnavailableError(
-        absl::StartsWith(address.location, "rtsps")
-            ? "could not connect; check the host, the port and the certificate (tls_ca_file)"
+        tls ? "could not connect; check the host, the port and the certificate (tls_ca_file)"
             : "could not connect; check the host and the port");
   }
   if (address.kind == SourceKind::kHttp && absl::StrContains(cause, " (30")) {

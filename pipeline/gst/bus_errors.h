@@ -8,6 +8,7 @@
 namespace rankmask {
 
 // An error or a warning from a pipeline's bus, in words for the user that hold no secret.
-absl::Status ExplainBusMessage(GstMessage* message, const SourceAddress& address);
+// `has_data` says whether the input has given any bytes yet.
+absl::Status ExplainBusMessage(GstMessage* message, const SourceAddress& address, bool has_data);
 
 }  // namespace rankmask

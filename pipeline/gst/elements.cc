@@ -17,6 +17,15 @@ namespace {
 
 constexpr const char* kGoodPlugins = "gstreamer1.0-plugins-good";
 
+// GIO takes these choices only from the environment, which is safe to change only before main.
+[[gnu::constructor]] void ConfigureGio() {
+  // A resumed TLS session skips the certificate check, and sessions are shared by the process: a
+  // camera would go on being trusted after its settings were made stricter.
+  g_setenv("G_TLS_GNUTLS_PRIORITY", "NORMAL:%COMPAT:%NO_TICKETS", FALSE);
+  // Looking for a desktop's proxy settings floods the log when there is no home folder.
+  g_setenv("GSETTINGS_BACKEND", "memory", FALSE);
+}
+
 absl::Status SetTrustedCertificates(GstElement* input, const std::string& file) {
   if (file.empty()) return absl::OkStatus();
   const std::string path = TakeString(g_canonicalize_filename(file.c_str(), nullptr));

@@ -123,9 +123,10 @@ class Session {
           bus_.get(), watched_ ? left.count() : GST_CLOCK_TIME_NONE, kWanted));
       if (!message) continue;
       const GstMessageType type = GST_MESSAGE_TYPE(message.get());
-      if (type == GST_MESSAGE_ERROR) return ExplainBusMessage(message.get(), address_);
+      if (type == GST_MESSAGE_ERROR) return ExplainBusMessage(message.get(), address_, has_data_);
       if (type == GST_MESSAGE_WARNING) {
-        sink_.on_warning(std::string(ExplainBusMessage(message.get(), address_).message()));
+        sink_.on_warning(
+            std::string(ExplainBusMessage(message.get(), address_, has_data_).message()));
       } else if (type == GST_MESSAGE_QOS) {
         sink_.on_warning("a frame could not be decoded");
       } else {
@@ -228,6 +229,7 @@ class Session {
   }
 
   GstPadProbeReturn OnData(GstPad*, GstPadProbeInfo* info) {
+    has_data_ = true;
     watchdog_.NoteData(SteadyClock::now());
     pending_bytes_ += gst_buffer_get_size(GST_PAD_PROBE_INFO_BUFFER(info));
     if (pending_bytes_ > kMaxPendingBytes && address_.kind != SourceKind::kDevice && !ended_) {
@@ -324,6 +326,7 @@ class Session {
   std::atomic<SteadyClock::time_point> decode_start_;
   bool has_track_ = false;
   bool has_container_ = false;
+  std::atomic<bool> has_data_ = false;
   std::atomic<bool> has_stream_ = false;
 
   GstHandle<GstElement> pipeline_;

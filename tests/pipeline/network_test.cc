@@ -52,6 +52,22 @@ void ExpectNoSecretIn(const std::string& url, const std::string& reason) {
   EXPECT_THAT(log.lines(), AllOf(Contains(HasSubstr(reason)), Each(Not(HasSubstr("hunter")))));
 }
 
+template <typename Server, typename Options>
+void ExpectTheCertificateToBeChecked(Options tls) {
+  tls.tls = true;
+  const Server server(tls);
+  CameraOptions options = OptionsFor(server.url());
+  EXPECT_THAT(WatchedCamera(options).DownReason(), HasSubstr("certificate"));
+  options.input.tls_ca_file = server.certificate();
+  EXPECT_TRUE(WatchedCamera(options).Delivers());
+  const Server stranger(tls);
+  options.input.tls_ca_file = stranger.certificate();
+  EXPECT_THAT(WatchedCamera(options).DownReason(), HasSubstr("certificate"));
+  options.input.tls_ca_file = "";
+  options.input.tls_verify = false;
+  EXPECT_TRUE(WatchedCamera(options).Delivers());
+}
+
 TEST(Rtsp, DeliversTheSceneFromItsFirstFrame) {
   const RtspServer server(Small());
   const auto reader = RecordingReader::Open(server.url()).value();
@@ -77,21 +93,7 @@ TEST(Rtsp, UsesUdpOnlyWhenAsked) {
 TEST(Rtsp, BasicAuthentication) { ExpectBothWaysToLogIn(RtspServer(Guarded(false)).url()); }
 TEST(Rtsp, DigestAuthentication) { ExpectBothWaysToLogIn(RtspServer(Guarded(true)).url()); }
 
-TEST(Rtsp, TlsChecksTheCertificate) {
-  RtspServerOptions tls = Small();
-  tls.tls = true;
-  const RtspServer server(tls);
-  CameraOptions options = OptionsFor(server.url());
-  EXPECT_THAT(WatchedCamera(options).DownReason(), HasSubstr("certificate"));
-  options.input.tls_ca_file = server.certificate();
-  EXPECT_TRUE(WatchedCamera(options).Delivers());
-  const RtspServer stranger(tls);
-  options.input.tls_ca_file = stranger.certificate();
-  EXPECT_THAT(WatchedCamera(options).DownReason(), HasSubstr("certificate"));
-  options.input.tls_ca_file = "";
-  options.input.tls_verify = false;
-  EXPECT_TRUE(WatchedCamera(options).Delivers());
-}
+TEST(Rtsp, Tls) { ExpectTheCertificateToBeChecked<RtspServer>(Small()); }
 
 TEST(Rtsp, FailuresSayWhyAndHoldNoSecret) {
   RtspServer guarded(Guarded(true));
@@ -233,6 +235,13 @@ TEST(Mjpeg, BasicAuthentication) {
   ExpectBothWaysToLogIn(server.url());
   ExpectNoSecretIn(server.url(), "refused the username or the password");
   ExpectNoSecretIn(server.url("/typo"), "404");
+}
+
+TEST(Mjpeg, Tls) { ExpectTheCertificateToBeChecked<MjpegServer>(MjpegServerOptions{.seconds = 1}); }
+
+TEST(Mjpeg, ARefusedConnectionSaysSo) {
+  const std::string url = MjpegServer({.seconds = 1}).url();
+  ExpectNoSecretIn(url, "could not connect");
 }
 
 TEST(Mjpeg, FrozenAndClosedStreamsAreDownAndComeBack) {

@@ -45,7 +45,8 @@ struct MjpegServer::State {
   std::atomic<int> connections = 0;
   std::mutex mutex;
   std::map<std::string, std::pair<std::string, std::string>> files;
-  httplib::Server server;
+  TempFolder folder;
+  std::unique_ptr<httplib::Server> server = std::make_unique<httplib::Server>();
   int port = 0;
   std::thread thread;
 };
@@ -59,7 +60,12 @@ MjpegServer::MjpegServer(const MjpegServerOptions& options) : state_(std::make_u
         fmt::format("--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {}\r\n\r\n{}\r\n",
                     jpeg.size(), jpeg));
   }
-  httplib::Server& server = state_->server;
+  if (options.tls) {
+    WriteCertificate(state_->folder);
+    state_->server = std::make_unique<httplib::SSLServer>(certificate().c_str(),
+                                                          (state_->folder / "key.pem").c_str());
+  }
+  httplib::Server& server = *state_->server;
   server.set_keep_alive_max_count(1);
   server.Get("/camera", std::bind_front(&State::Stream, state_.get()));
   server.Get("/moved", [](const auto&, auto& response) { response.set_redirect("/camera"); });
@@ -71,12 +77,12 @@ MjpegServer::MjpegServer(const MjpegServerOptions& options) : state_(std::make_u
 
 MjpegServer::~MjpegServer() {
   Close();
-  state_->server.stop();
+  state_->server->stop();
   state_->thread.join();
 }
 
 std::string MjpegServer::url(const std::string& path) const {
-  return fmt::format("http://127.0.0.1:{}{}", state_->port, path);
+  return fmt::format("http{}://127.0.0.1:{}{}", state_->options.tls ? "s" : "", state_->port, path);
 }
 
 void MjpegServer::Serve(const std::string& path, const std::string& body,
@@ -85,6 +91,7 @@ void MjpegServer::Serve(const std::string& path, const std::string& body,
   state_->files[path] = {body, content_type};
 }
 
+std::string MjpegServer::certificate() const { return state_->folder / "certificate.pem"; }
 int MjpegServer::connections() const { return state_->connections; }
 void MjpegServer::Freeze(bool frozen) { state_->frozen = frozen; }
 void MjpegServer::Close() { ++state_->generation; }

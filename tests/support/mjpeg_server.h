@@ -13,6 +13,7 @@ struct MjpegServerOptions {
   int seconds = 6;         // After this the scene starts again.
   std::string username{};  // For Basic authentication; empty for an open stream.
   std::string password{};
+  bool tls = false;
 };
 
 // A real HTTP server on a free loopback port that plays DemoScene(size) as multipart JPEG, from
@@ -24,6 +25,8 @@ class MjpegServer {
 
   // The stream is at /camera, and /moved redirects to it.
   std::string url(const std::string& path = "/camera") const;
+  // With `tls`, the file for the tls_ca_file setting.
+  std::string certificate() const;
   // Serves a fixed body at a path.
   void Serve(const std::string& path, const std::string& body, const std::string& content_type);
   // Requests for the stream so far.

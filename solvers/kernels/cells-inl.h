@@ -6,86 +6,78 @@
 #define RANKMASK_CELLS_INL_H
 #endif
 
+#include <algorithm>
+
 #include "solvers/kernels/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace rankmask::HWY_NAMESPACE {
 
-// The Haar transform of each cell's four luma values.
-struct CellShape {
-  static constexpr float kUnit = 1 / (4 * kLevel);  // From a sum to the mean, in grey levels.
-
-  Cells<int16_t> sum;
-  Cells<int16_t> across;
-  Cells<int16_t> down;
-
-  template <typename Load>
-  HWY_INLINE explicit CellShape(Load load) {
-    for (int cell = 0; cell < kCells; cell += kShortLanes) {
-      const Shorts falling = hn::Sub(load(3 * kCells + cell), load(cell));
-      const Shorts rising = hn::Sub(load(kCells + cell), load(2 * kCells + cell));
-      StoreShorts(hn::Add(hn::Add(load(cell), load(kCells + cell)),
-                          hn::Add(load(2 * kCells + cell), load(3 * kCells + cell))),
-                  &sum[cell]);
-      StoreShorts(hn::Add(falling, rising), &across[cell]);
-      StoreShorts(hn::Sub(falling, rising), &down[cell]);
-    }
-  }
-};
-
-HWY_INLINE CellShape ShapeOf(const TileVector& values) {
-  return CellShape([&](int at) HWY_ATTR { return LoadShorts(&values[at]); });
-}
+// Sums over a cell's four luma values count 32nds of the grey level of their mean.
+inline constexpr float kCellLevel = kLumaPlanes * kLevel;
+// A change of light counts 256ths.
+inline constexpr float kChangeOne = 256;
 
 HWY_INLINE Floats Square(Floats x) { return hn::Mul(x, x); }
 HWY_INLINE Floats SquaredLength(Floats x, Floats y) { return hn::MulAdd(x, x, hn::Mul(y, y)); }
 
-// In grey levels.
+// x times a share from -1 up to 1.
+HWY_INLINE Shorts Scale(Shorts x, float share) {
+  return hn::MulFixedPoint15(x, Short(static_cast<int>(share * 32767)));
+}
+
+// The length of (a, b) to within 6%, where neither is negative.
+HWY_INLINE Shorts Length(Shorts a, Shorts b) {
+  return hn::SaturatedAdd(hn::Max(a, b), Scale(hn::Min(a, b), 0.34F));
+}
+
+// The Haar transform of each cell's four luma values.
+struct CellShape {
+  Shorts sum;
+  Shorts across;
+  Shorts down;
+};
+
+HWY_INLINE CellShape ShapeOf(const TileVector& values, int cell) {
+  const Shorts top_left = LoadShorts(&values[cell]);
+  const Shorts top_right = LoadShorts(&values[kCells + cell]);
+  const Shorts bottom_left = LoadShorts(&values[2 * kCells + cell]);
+  const Shorts bottom_right = LoadShorts(&values[3 * kCells + cell]);
+  const Shorts falling = bottom_right - top_left;
+  const Shorts rising = top_right - bottom_left;
+  return {top_left + top_right + bottom_left + bottom_right, falling + rising, falling - rising};
+}
+
+// Sizes count 32nds of a grey level.
 struct CellResidual {
-  Floats level;    // The predicted luma, above black.
-  Floats luma;     // Seen minus predicted.
-  Floats change;   // The same, as a share of the level.
-  Floats chroma;   // Squared.
-  Floats texture;  // Squared: the slope within the cell that a change of light does not explain.
+  Shorts change;  // Seen minus predicted luma, as a share of the light.
+  Shorts luma;
+  Shorts chroma;
+  Shorts texture;  // The slope within the cell that the change of light does not explain.
 };
 
-class CellResiduals {
- public:
-  HWY_INLINE explicit CellResiduals(const TileFit& fit)
-      : fit_(fit), residual_(ShapeOf(fit.residual)), predicted_([&](int at) HWY_ATTR {
-          return hn::Sub(LoadShorts(&fit.pixels[at]), LoadShorts(&fit.residual[at]));
-        }) {}
-
-  HWY_INLINE CellResidual At(int cell) const {
-    const Floats unit = Float(CellShape::kUnit);
-    const Floats level =
-        hn::Max(hn::MulSub(LoadFloats(&predicted_.sum[cell]), unit, Float(kBlackLevel)), Float(8));
-    const Floats luma = hn::Mul(LoadFloats(&residual_.sum[cell]), unit);
-    const Floats change = hn::Div(luma, level);
-    const Floats light = hn::Clamp(change, Float(-0.7F), Float(0.3F));
-    const auto unexplained = [&](const Cells<int16_t>& residual,
-                                 const Cells<int16_t>& predicted) HWY_ATTR {
-      return hn::NegMulAdd(light, LoadFloats(&predicted[cell]), LoadFloats(&residual[cell]));
-    };
-    const Floats chroma_light = hn::Mul(light, Float(P(clight, 0.7)));
-    const auto chroma = [&](int plane) HWY_ATTR {
-      const Floats residual = LoadFloats(&fit_.residual[plane * kCells + cell]);
-      const Floats predicted =
-          hn::Sub(LoadFloats(&fit_.lit_mean[plane * kCells + cell]), Float(128 * kLevel));
-      return hn::NegMulAdd(chroma_light, predicted, residual);
-    };
-    return {level, luma, change,
-            hn::Mul(SquaredLength(chroma(kPlaneU), chroma(kPlaneV)), Float(1 / (kLevel * kLevel))),
-            hn::Mul(SquaredLength(unexplained(residual_.across, predicted_.across),
-                                  unexplained(residual_.down, predicted_.down)),
-                    Square(unit))};
-  }
-
- private:
-  const TileFit& fit_;
-  CellShape residual_;
-  CellShape predicted_;
-};
+HWY_INLINE CellResidual ResidualOf(const TileFit& fit, const TileWeights& weights, int cell) {
+  const CellShape residual = ShapeOf(fit.residual, cell);
+  const CellShape lit = ShapeOf(fit.lit_mean, cell);
+  // 65536 / the lit level.
+  const Shorts root = hn::ShiftLeft<7>(LoadShorts(&weights.darkness[cell]));
+  const Shorts inverse =
+      hn::Min(Scale(hn::MulFixedPoint15(root, root), 0.25F / std::max(fit.gain, 0.25F)), Short(8192));
+  const Shorts sum = hn::Clamp(residual.sum, Short(-8191), Short(8191));
+  const Shorts change = hn::MulFixedPoint15(hn::ShiftLeft<2>(sum), inverse);
+  const Shorts light = hn::ShiftLeft<7>(hn::Clamp(change, Short(-180), Short(76)));
+  const auto unexplained = [](Shorts seen, Shorts share, Shorts of) HWY_ATTR {
+    return hn::Abs(seen - hn::MulFixedPoint15(share, of));
+  };
+  // A shadow may or may not take colour with it.
+  const auto colour = [&](int plane) HWY_ATTR {
+    const Shorts seen = LoadShorts(&fit.residual[plane * kCells + cell]);
+    const Shorts lit_colour = LoadShorts(&fit.lit_mean[plane * kCells + cell]) - Short(128 << kLevelBits);
+    return hn::Min(hn::Abs(seen), unexplained(seen, Scale(light, P(clight, 0.7)), lit_colour));
+  };
+  return {change, hn::Abs(sum), hn::ShiftLeft<2>(hn::Min(Length(colour(kPlaneU), colour(kPlaneV)), Short(2047))),
+          Length(unexplained(residual.across, light, lit.across), unexplained(residual.down, light, lit.down))};
+}
 
 HWY_INLINE Floats LoadVariance(const int16_t* deviation) {
   return Square(hn::Mul(LoadFloats(deviation), Float(1 / kNoiseLevel)));

@@ -49,6 +49,7 @@ HWY_FLATTEN void SubtractLitMean(const TilePixels& pixels, const TileBytes& mean
   const Shorts luma_offset = Fixed(kBlackLevel + light.offset, kLevel);
   const Shorts u_offset = Fixed(128 + light.u_offset, kLevel);
   const Shorts v_offset = Fixed(128 + light.v_offset, kLevel);
+  fit.gain = (light.gain[0] + light.gain[1] + light.gain[2] + light.gain[3]) / 4;
   const TilePixels source = pixels;  // A copy cannot alias the stores below.
   for (int cell = 0; cell < kCells; cell += kShortLanes) {
     const Shorts across = LoadShorts(&kAcross[cell]);

@@ -1,5 +1,6 @@
 #include "solvers/kernels/learn.h"
 
+
 #include "solvers/kernels/targets.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -33,10 +34,10 @@ HWY_INLINE void StoreVariance(Floats variance, int16_t* deviation) {
 
 }  // namespace
 
-void SeedCells(const TileFit& fit, CellBits cells, float gain, TileBytes& mean,
+void SeedCells(const TileFit& fit, CellBits cells, TileBytes& mean,
                TileMemory& memory) {
   // A quarter of 1 / gain, as a share of 32768.
-  const Shorts unlight = Short(static_cast<int>(8191 / std::max(gain, 0.25F)));
+  const Shorts unlight = Short(static_cast<int>(8191 / std::max(fit.gain, 0.25F)));
   for (int cell = 0; cell < kCells; cell += kShortLanes) {
     const auto chosen = ShortsIn(cells, cell);
     for (int at = cell; at < kTileValues; at += kCells) {
@@ -51,13 +52,15 @@ void SeedCells(const TileFit& fit, CellBits cells, float gain, TileBytes& mean,
                 &memory.samples[cell]);
   }
   // One frame shows no noise, but detail is where noise and small motions will show.
-  const CellShape shape = ShapeOf(fit.pixels);
+  Cells<int16_t> slopes;
+  for (int cell = 0; cell < kCells; cell += kShortLanes) {
+    const CellShape shape = ShapeOf(fit.pixels, cell);
+    StoreShorts(Length(hn::Abs(shape.across), hn::Abs(shape.down)), &slopes[cell]);
+  }
   Cells<float> detail;
   Floats total = Float(0);
   for (int cell = 0; cell < kCells; cell += kFloatLanes) {
-    const Floats slope =
-        SquaredLength(LoadFloats(&shape.across[cell]), LoadFloats(&shape.down[cell])) *
-        Square(Float(CellShape::kUnit));
+    const Floats slope = Square(LoadFloats(&slopes[cell]) * Float(1 / kCellLevel));
     StoreFloats(slope, &detail[cell]);
     total = hn::Add(total, hn::Sqrt(slope));
   }
@@ -83,47 +86,52 @@ void SeedCells(const TileFit& fit, CellBits cells, float gain, TileBytes& mean,
   }
 }
 
-HWY_FLATTEN void LearnCells(const TileFit& fit, const LearnRule& rule, TileBytes& mean,
+HWY_FLATTEN void LearnCells(const TileFit& fit, const TileWeights& weights, const LearnRule& rule, TileBytes& mean,
                             TileMemory& memory) {
-  const CellResiduals residuals(fit);
+  std::array<Cells<int16_t>, 3> sizes;
+  for (int cell = 0; cell < kCells; cell += kShortLanes) {
+    const CellResidual r = ResidualOf(fit, weights, cell);
+    StoreShorts(r.luma, &sizes[0][cell]);
+    StoreShorts(r.chroma, &sizes[1][cell]);
+    StoreShorts(r.texture, &sizes[2][cell]);
+  }
   Cells<int16_t> rates;
   const Floats slowest = Float(rule.slowest_rate);
   for (int cell = 0; cell < kCells; cell += kFloatLanes) {
     const auto hidden = FloatsIn(rule.hidden, cell);
-    const CellResidual r = residuals.At(cell);
+    const auto square = [&](int part) HWY_ATTR { return Square(LoadFloats(&sizes[part][cell]) * Float(1 / kCellLevel)); };
     // A change that is too faint for the mask, as a shadow is, must not sway a young model.
-    const Floats luma = Square(r.luma);
+    const Floats luma = square(0);
     const Floats usual = (LoadVariance(&memory.noise.luma[cell]) + Float(9)) * Float(P(robust, 6));
     const Floats weight = hn::IfThenZeroElse(hidden, usual / hn::Max(usual, luma));
     const Floats samples = LoadFloats(&memory.samples[cell]) + hn::IfThenZeroElse(hidden, Float(1));
     StoreFloats(samples, &memory.samples[cell]);
     const Floats young = weight / hn::Max(samples, Float(1));
-    StoreFloats(hn::Max(young, slowest) * Float(32767), &rates[cell]);
+    StoreFloats(hn::IfThenZeroElse(hidden, hn::Max(young, slowest * Float(P(mrate, 1)))) * Float(32767 / std::max(fit.gain, 1.0F)), &rates[cell]);
     const Floats rate = hn::IfThenZeroElse(hidden, hn::Max(young, slowest * Float(P(nrate, 1))));
-    const auto learn = [&](Floats square, float floor, int16_t* deviation) HWY_ATTR {
+    const auto learn = [&](Floats now, float floor, int16_t* deviation) HWY_ATTR {
       const Floats variance = LoadVariance(deviation);
-      const Floats seen = hn::Min(square, (variance + Float(floor)) * Float(rule.clip));
+      const Floats seen = hn::Min(now, (variance + Float(floor)) * Float(rule.clip));
       StoreVariance(hn::MulAdd(rate, seen - variance, variance), deviation);
     };
     learn(luma, 9, &memory.noise.luma[cell]);
-    learn(r.chroma, 4, &memory.noise.chroma[cell]);
-    learn(r.texture, 2, &memory.noise.texture[cell]);
+    learn(square(1), 4, &memory.noise.chroma[cell]);
+    learn(square(2), 2, &memory.noise.texture[cell]);
     const Floats blink = LoadFloats(&memory.noise.blink[cell]);
     const Floats blinked = hn::IfThenElseZero(FloatsIn(rule.blinked, cell), Float(32767));
     StoreFloats(hn::MulAdd(slowest * Float(P(brate, 1)), blinked - blink, blink),
                 &memory.noise.blink[cell]);
   }
   for (int cell = 0; cell < kCells; cell += kShortLanes) {
-    const auto hidden = ShortsIn(rule.hidden, cell);
     const Shorts rate = LoadShorts(&rates[cell]);
     HWY_UNROLL(6)
     for (int plane = 0; plane < kPlanes; ++plane) {
       const int at = plane * kCells + cell;
       const Shorts old = LoadFineMean(mean, memory, at);
-      const Shorts target =
-          hn::IfThenElse(hidden, LoadShorts(&fit.lit_mean[at]), LoadShorts(&fit.pixels[at]));
-      StoreFineMean(hn::Add(old, hn::MulFixedPoint15(hn::Sub(Fine(target), old), rate)), mean,
-                    memory, at);
+      const Shorts lit = Fine(LoadShorts(&fit.lit_mean[at]));
+      const Shorts relit = old + Scale(lit - old, rule.light_rate);
+      const Shorts step = hn::MulFixedPoint15(Fine(LoadShorts(&fit.pixels[at])) - lit, rate);
+      StoreFineMean(hn::Max(hn::SaturatedAdd(relit, step), Short(0)), mean, memory, at);
     }
   }
 }
@@ -162,6 +170,7 @@ HWY_FLATTEN TileEnergy TakeSample(const TileFit& fit, const TileNoise& noise, Ce
           unexplained.Total() / kTileValues};
 }
 
+
 }  // namespace rankmask::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -169,21 +178,14 @@ HWY_AFTER_NAMESPACE();
 namespace rankmask {
 
 HWY_EXPORT(SeedCells);
-void SeedCells(const TileFit& fit, CellBits cells, float gain, TileBytes& mean,
-               TileMemory& memory) {
-  HWY_DYNAMIC_DISPATCH(SeedCells)(fit, cells, gain, mean, memory);
-}
+void SeedCells(const TileFit& fit, CellBits cells, TileBytes& mean, TileMemory& memory) { HWY_DYNAMIC_DISPATCH(SeedCells)(fit, cells, mean, memory); }
 
 HWY_EXPORT(LearnCells);
-void LearnCells(const TileFit& fit, const LearnRule& rule, TileBytes& mean, TileMemory& memory) {
-  HWY_DYNAMIC_DISPATCH(LearnCells)(fit, rule, mean, memory);
-}
+void LearnCells(const TileFit& fit, const TileWeights& weights, const LearnRule& rule, TileBytes& mean, TileMemory& memory) { HWY_DYNAMIC_DISPATCH(LearnCells)(fit, weights, rule, mean, memory); }
 
 HWY_EXPORT(TakeSample);
 TileEnergy TakeSample(const TileFit& fit, const TileNoise& noise, CellBits hidden,
-                      TileSample& sample) {
-  return HWY_DYNAMIC_DISPATCH(TakeSample)(fit, noise, hidden, sample);
-}
+                      TileSample& sample) { return HWY_DYNAMIC_DISPATCH(TakeSample)(fit, noise, hidden, sample); }
 
 }  // namespace rankmask
 #endif

@@ -15,6 +15,7 @@ struct LearnRule {
   CellBits hidden;   // Cells that show an object, or nothing.
   CellBits blinked;  // Cells whose own score crossed the threshold since the last frame.
   float slowest_rate;
+  float light_rate;  // Of the mean towards the lit mean. The same for all cells, or edges would form.
   float clip;  // The most that one sample counts for, in variances.
 };
 
@@ -25,10 +26,10 @@ struct TileEnergy {
 };
 
 // Starts the given cells afresh from a frame.
-void SeedCells(const TileFit& fit, CellBits cells, float gain, TileBytes& mean, TileMemory& memory);
+void SeedCells(const TileFit& fit, CellBits cells, TileBytes& mean, TileMemory& memory);
 
 // Moves the mean and the noise towards a frame. A hidden cell only follows the light.
-void LearnCells(const TileFit& fit, const LearnRule& rule, TileBytes& mean, TileMemory& memory);
+void LearnCells(const TileFit& fit, const TileWeights& weights, const LearnRule& rule, TileBytes& mean, TileMemory& memory);
 
 // Writes the frame's distance from the lit mean, for a window. Hidden cells take the low-rank
 // prediction.

@@ -30,7 +30,7 @@ PixelBits FindSolidPixels(const TileVector& residual) {
     }
     StoreShorts(sum, &cells[kMargin + cell]);
   }
-  const Shorts share = Short(static_cast<int>(P(solid, 0.5) * 32768 / kLumaPlanes));
+  const Shorts share = Short(static_cast<int>(P(solid, 0.6) * 32768 / kLumaPlanes));
   PixelBits solid{};
   for (int cell = 0; cell < kCells; cell += kShortLanes) {
     const auto column = [&](int offset) HWY_ATTR {
@@ -42,7 +42,7 @@ PixelBits FindSolidPixels(const TileVector& residual) {
     const Shorts right = hn::IfThenZeroElse(ShortsIn(kRightColumn, cell), column(1));
     const Shorts limit =
         hn::Max(hn::MulFixedPoint15(hn::Max(hn::Max(left, right), column(0)), share),
-                Short(P(solid0, 6) * kLevel));
+                Short(P(solid0, 10) * kLevel));
     HWY_UNROLL(4)
     for (int plane = 0; plane < kLumaPlanes; ++plane) {
       solid[plane] |= BitsOf(kShort, hn::Gt(LoadShorts(&contrast[plane * kCells + cell]), limit))

@@ -1,5 +1,7 @@
 #include "solvers/kernels/plane.h"
 
+#include <algorithm>
+
 #include "solvers/kernels/targets.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -27,6 +29,30 @@ HWY_INLINE Bytes Across(const uint8_t* at, int step) {
   return Binomial(hn::LoadU(kByte, at - step), hn::LoadU(kByte, at), hn::LoadU(kByte, at + step));
 }
 
+using WordTag = hn::CappedTag<uint64_t, 4>;
+
+// Calls work(tag, i) for vectors that cover `words` words. The last may overlap the one before.
+template <typename Work>
+HWY_INLINE void ForEachVector(int words, Work work) {
+  constexpr int kLanes = static_cast<int>(hn::MaxLanes(WordTag()));
+  if (words < kLanes) {
+    for (int i = 0; i < words; ++i) work(hn::CappedTag<uint64_t, 1>(), i);
+    return;
+  }
+  for (int i = 0; i < words - kLanes; i += kLanes) work(WordTag(), i);
+  work(WordTag(), words - kLanes);
+}
+
+// Each pixel's neighbour on that side.
+template <typename Tag>
+HWY_INLINE hn::Vec<Tag> FromLeft(Tag tag, const uint64_t* at) {
+  return hn::Or(hn::ShiftLeft<1>(hn::LoadU(tag, at)), hn::ShiftRight<63>(hn::LoadU(tag, at - 1)));
+}
+template <typename Tag>
+HWY_INLINE hn::Vec<Tag> FromRight(Tag tag, const uint64_t* at) {
+  return hn::Or(hn::ShiftRight<1>(hn::LoadU(tag, at)), hn::ShiftLeft<63>(hn::LoadU(tag, at + 1)));
+}
+
 template <typename Tag>
 HWY_INLINE void Majority(Tag tag, const uint64_t* above, const uint64_t* row, const uint64_t* below,
                          uint64_t* result) {
@@ -39,9 +65,7 @@ HWY_INLINE void Majority(Tag tag, const uint64_t* above, const uint64_t* row, co
     return Count{hn::Xor3(a, b, c), hn::OrAnd(hn::And(a, b), c, hn::Xor(a, b))};
   };
   const auto across = [&](const uint64_t* at) HWY_ATTR {
-    const Words here = hn::LoadU(tag, at);
-    return add(hn::Or(hn::ShiftLeft<1>(here), hn::ShiftRight<63>(hn::LoadU(tag, at - 1))), here,
-               hn::Or(hn::ShiftRight<1>(here), hn::ShiftLeft<63>(hn::LoadU(tag, at + 1))));
+    return add(FromLeft(tag, at), hn::LoadU(tag, at), FromRight(tag, at));
   };
   const Count top = across(above);
   const Count middle = across(row);
@@ -79,31 +103,27 @@ void ThresholdRow(const uint8_t* first, const uint8_t* second, uint8_t threshold
   }
 }
 
-int BlockDistance(const uint8_t* block, ptrdiff_t stride, const uint8_t* pattern) {
-  Shorts sum = Short(0);
-  DotProduct total;
+BlockSums MatchBlock(const uint8_t* block, ptrdiff_t stride, const int16_t* pattern) {
+  DotProduct plain;
+  DotProduct square;
+  DotProduct cross;
   for (int x = 0; x < kTileSide; x += kShortLanes) {
+    Shorts column = Short(0);
     HWY_UNROLL(16)
-    for (int y = 0; y < kTileSide; ++y) {
-      const Shorts difference =
-          hn::Sub(LoadShorts(block + y * stride + x), LoadShorts(pattern + y * kTileSide + x));
-      sum = hn::Add(sum, hn::Abs(difference));
+    for (ptrdiff_t y = 0; y < kTileSide; ++y) {
+      const Shorts values = LoadShorts(block + y * stride + x);
+      column += values;
+      square.Add(values, values);
+      cross.Add(values, LoadShorts(pattern + y * kTileSide + x));
     }
-    total.Add(sum, Short(1));
-    sum = Short(0);
+    plain.Add(column, Short(1));
   }
-  return static_cast<int>(total.Total());
+  return {plain.Total(), square.Total(), cross.Total()};
 }
 
 void MajorityRow(const uint64_t* above, const uint64_t* row, const uint64_t* below, int words,
                  uint64_t* result) {
-  const hn::CappedTag<uint64_t, 4> wide;
-  const int lanes = static_cast<int>(hn::Lanes(wide));
-  int i = 0;
-  for (; i + lanes <= words; i += lanes) Majority(wide, above + i, row + i, below + i, result + i);
-  for (; i < words; ++i) {
-    Majority(hn::CappedTag<uint64_t, 1>(), above + i, row + i, below + i, result + i);
-  }
+  ForEachVector(words, [&](auto tag, int i) HWY_ATTR { Majority(tag, above + i, row + i, below + i, result + i); });
 }
 
 int CountBits(const uint64_t* words, int count) {
@@ -113,6 +133,42 @@ int CountBits(const uint64_t* words, int count) {
   return bits;
 }
 
+
+HWY_FLATTEN void SpreadBits(const uint64_t* rows, int words, int height, uint64_t last_word, uint64_t flip,
+                uint64_t* result) {
+  // A band of rows is joined downwards, with a zero word between rows, and then across.
+  constexpr int kBandWords = 1024;
+  Aligned<uint64_t, kBandWords> band;
+  const ptrdiff_t stride = words + 1;
+  const int band_rows = static_cast<int>((kBandWords - 1) / stride);
+  band[0] = 0;
+  for (int top = 0; top < height; top += band_rows) {
+    const int bottom = std::min(top + band_rows, height);
+    for (ptrdiff_t y = top; y < bottom; ++y) {
+      const uint64_t* row = rows + y * words;
+      const uint64_t* above = y > 0 ? row - words : row;
+      const uint64_t* below = y + 1 < height ? row + words : row;
+      uint64_t* joined = &band[1 + (y - top) * stride];
+      ForEachVector(words, [&](auto tag, int i) HWY_ATTR {
+        const auto flips = hn::Set(tag, flip);
+        hn::StoreU(hn::Or3(hn::Xor(hn::LoadU(tag, above + i), flips), hn::Xor(hn::LoadU(tag, row + i), flips), hn::Xor(hn::LoadU(tag, below + i), flips)), tag, joined + i);
+      });
+      joined[words - 1] &= last_word;
+      joined[words] = 0;
+    }
+    for (ptrdiff_t y = top; y < bottom; ++y) {
+      const uint64_t* joined = &band[1 + (y - top) * stride];
+      uint64_t* out = result + y * words;
+      ForEachVector(words, [&](auto tag, int i) HWY_ATTR {
+        const auto here = hn::LoadU(tag, joined + i);
+        hn::StoreU(hn::Xor(hn::Or3(here, FromLeft(tag, joined + i), FromRight(tag, joined + i)), hn::Set(tag, flip)), tag, out + i);
+      });
+      out[words - 1] &= last_word;
+    }
+  }
+}
+
+
 }  // namespace rankmask::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -120,31 +176,25 @@ HWY_AFTER_NAMESPACE();
 namespace rankmask {
 
 HWY_EXPORT(SmoothRow);
-void SmoothRow(const uint8_t* row, ptrdiff_t stride, int step, int blocks, uint8_t* smooth) {
-  HWY_DYNAMIC_DISPATCH(SmoothRow)(row, stride, step, blocks, smooth);
-}
+void SmoothRow(const uint8_t* row, ptrdiff_t stride, int step, int blocks, uint8_t* smooth) { HWY_DYNAMIC_DISPATCH(SmoothRow)(row, stride, step, blocks, smooth); }
 
 HWY_EXPORT(ThresholdRow);
 void ThresholdRow(const uint8_t* first, const uint8_t* second, uint8_t threshold, int blocks,
-                  uint64_t* bits) {
-  HWY_DYNAMIC_DISPATCH(ThresholdRow)(first, second, threshold, blocks, bits);
-}
+                  uint64_t* bits) { HWY_DYNAMIC_DISPATCH(ThresholdRow)(first, second, threshold, blocks, bits); }
 
 HWY_EXPORT(MajorityRow);
 void MajorityRow(const uint64_t* above, const uint64_t* row, const uint64_t* below, int words,
-                 uint64_t* result) {
-  HWY_DYNAMIC_DISPATCH(MajorityRow)(above, row, below, words, result);
-}
+                 uint64_t* result) { HWY_DYNAMIC_DISPATCH(MajorityRow)(above, row, below, words, result); }
+
+HWY_EXPORT(SpreadBits);
+void SpreadBits(const uint64_t* rows, int words, int height, uint64_t last_word, uint64_t flip,
+                uint64_t* result) { HWY_DYNAMIC_DISPATCH(SpreadBits)(rows, words, height, last_word, flip, result); }
 
 HWY_EXPORT(CountBits);
-int CountBits(const uint64_t* words, int count) {
-  return HWY_DYNAMIC_DISPATCH(CountBits)(words, count);
-}
+int CountBits(const uint64_t* words, int count) { return HWY_DYNAMIC_DISPATCH(CountBits)(words, count); }
 
-HWY_EXPORT(BlockDistance);
-int BlockDistance(const uint8_t* block, ptrdiff_t stride, const uint8_t* pattern) {
-  return HWY_DYNAMIC_DISPATCH(BlockDistance)(block, stride, pattern);
-}
+HWY_EXPORT(MatchBlock);
+BlockSums MatchBlock(const uint8_t* block, ptrdiff_t stride, const int16_t* pattern) { return HWY_DYNAMIC_DISPATCH(MatchBlock)(block, stride, pattern); }
 
 }  // namespace rankmask
 #endif

@@ -18,9 +18,20 @@ void ThresholdRow(const uint8_t* first, const uint8_t* second, uint8_t threshold
 void MajorityRow(const uint64_t* above, const uint64_t* row, const uint64_t* below, int words,
                  uint64_t* result);
 
+// Dilates rows of bits by a 3x3 square, or with `flip` all ones erodes them. Each row has `words`
+// words, and the pixels of its last one are `last_word`.
+void SpreadBits(const uint64_t* rows, int words, int height, uint64_t last_word, uint64_t flip,
+                uint64_t* result);
+
 int CountBits(const uint64_t* words, int count);
 
-// The sum of absolute differences between two blocks of 16x16 bytes, the second without padding.
-int BlockDistance(const uint8_t* block, ptrdiff_t stride, const uint8_t* pattern);
+// Sums over a block x of 16x16 bytes, with a pattern p of the same size and no padding.
+struct BlockSums {
+  float plain;   // x
+  float square;  // x x
+  float cross;   // x p
+};
+
+BlockSums MatchBlock(const uint8_t* block, ptrdiff_t stride, const int16_t* pattern);
 
 }  // namespace rankmask

@@ -7,10 +7,11 @@ namespace rankmask {
 // Scores count sixteenths of a standard deviation.
 inline constexpr float kScoreUnit = 16;
 
+inline constexpr float kMostScoreScale = 4;
+
 struct ScoreRule {
   float scale;     // Multiplies every score; the sensitivity setting acts here.
   float brighter;  // The share by which light nearby exceeds this tile's.
-  float shadow;
 };
 
 // Gives each cell the length of its residual in units of noise, or 0 if it is `excluded`.

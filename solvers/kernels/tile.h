@@ -88,6 +88,7 @@ struct TileWeights {
   Cells<uint8_t> luma;
   Cells<uint8_t> chroma;
   Cells<uint8_t> texture;
+  Cells<uint8_t> darkness;  // 724 / the root of the level above black, to divide by that level.
 };
 
 // What is known of the cells that are in the mask.
@@ -102,6 +103,7 @@ struct TileFit {
   TileVector pixels;
   TileVector lit_mean;
   TileVector residual;
+  float gain;  // The mean of the light's.
 };
 
 }  // namespace rankmask

@@ -13,12 +13,15 @@ namespace rankmask::HWY_NAMESPACE {
 
 HWY_FLATTEN WatchVerdict WatchCells(const TileFit& fit, const TileNoise& noise,
                                     const WatchRule& rule, TileWatch& watch) {
-  const CellShape shape = ShapeOf(fit.pixels);
+  Cells<int16_t> luma;
+  for (int cell = 0; cell < kCells; cell += kShortLanes) {
+    StoreShorts(ShapeOf(fit.pixels, cell).sum, &luma[cell]);
+  }
   const Floats elapsed = Float(rule.elapsed_seconds);
   WatchVerdict verdict{};
   for (int cell = 0; cell < kCells; cell += kFloatLanes) {
     const std::array<Floats, 3> now = {
-        LoadFloats(&shape.sum[cell]) * Float(CellShape::kUnit),
+        LoadFloats(&luma[cell]) * Float(1 / kCellLevel),
         LoadFloats(&fit.pixels[kPlaneU * kCells + cell]) * Float(1 / kLevel),
         LoadFloats(&fit.pixels[kPlaneV * kCells + cell]) * Float(1 / kLevel)};
     const std::array<Floats, 3> before = {LoadFloats(&watch.resting[0][cell]),

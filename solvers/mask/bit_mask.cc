@@ -27,23 +27,11 @@ void BitMask::Reset(cv::Size size) {
 void BitMask::SetRun(int y, int begin, int end) {
   if (begin >= end) return;
   uint64_t* row = Row(y);
-  const int first = begin / kWordBits;
-  const int last = (end - 1) / kWordBits;
-  const uint64_t head = ~uint64_t{0} << (begin % kWordBits);
-  const uint64_t tail = ~uint64_t{0} >> (kWordBits - 1 - (end - 1) % kWordBits);
-  if (first == last) {
-    row[first] |= head & tail;
-    return;
-  }
-  row[first] |= head;
-  std::fill(row + first + 1, row + last, ~uint64_t{0});
-  row[last] |= tail;
+  ForEachWordOfRun(begin, end, [row](int word, uint64_t bits) { row[word] |= bits; });
 }
 
 void BitMask::ClearPadding() {
-  const int used = size_.width % kWordBits;
-  if (used == 0) return;
-  for (int y = 0; y < size_.height; ++y) Row(y)[words_per_row_ - 1] &= (uint64_t{1} << used) - 1;
+  for (int y = 0; y < size_.height; ++y) Row(y)[words_per_row_ - 1] &= last_word();
 }
 
 int64_t BitMask::Count() const { return CountBits(words_.data(), static_cast<int>(words_.size())); }

@@ -27,6 +27,8 @@ class BitMask {
   int width() const { return size_.width; }
   int height() const { return size_.height; }
   int words_per_row() const { return words_per_row_; }
+  // The bits of a row's last word that are pixels.
+  uint64_t last_word() const { return ~uint64_t{0} >> (words_per_row_ * kWordBits - width()); }
   std::span<uint64_t> words() { return words_; }
   std::span<const uint64_t> words() const { return words_; }
   uint64_t* Row(int y) { return words_.data() + static_cast<ptrdiff_t>(y) * words_per_row_; }
@@ -69,5 +71,17 @@ class BitMask {
   int words_per_row_ = 0;
   std::vector<uint64_t> words_;
 };
+
+// Calls visit(index, bits) for the words of a row that hold pixels [begin, end), which is not empty.
+template <typename Visit>
+void ForEachWordOfRun(int begin, int end, Visit visit) {
+  constexpr unsigned kBits = BitMask::kWordBits;
+  constexpr uint64_t kAll = ~uint64_t{0};
+  const auto first = static_cast<unsigned>(begin);
+  const auto last = static_cast<unsigned>(end - 1);
+  uint64_t bits = kAll << (first % kBits);
+  for (unsigned word = first / kBits; word < last / kBits; ++word, bits = kAll) visit(word, bits);
+  visit(last / kBits, bits & (kAll >> (kBits - 1 - last % kBits)));
+}
 
 }  // namespace rankmask

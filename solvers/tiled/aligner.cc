@@ -10,6 +10,7 @@ namespace {
 
 constexpr int kRegionsAcross = 6;
 constexpr int kRegionsDown = 5;
+constexpr float kFlat = 8;  // A variance, in grey levels.
 
 }  // namespace
 
@@ -46,7 +47,8 @@ void Aligner::Choose(const Model& model, const TileBits& hidden, Probe& probe) c
       probe.origin = cv::Point(column, row) * kTileSide;
     }
   }
-  probe.contrast = std::sqrt(std::max(model.moments.contrast(probe.tile), 0.0F));
+  probe.level = model.moments.level(probe.tile) + kBlackLevel;
+  probe.contrast = std::max(model.moments.contrast(probe.tile), 0.0F);
   const TileBytes& mean = model.means[probe.tile];
   for (int y = 0; y < kTileSide; ++y) {
     for (int x = 0; x < kTileSide; ++x) {
@@ -64,10 +66,13 @@ float Aligner::Cost(const cv::Mat& luma, cv::Point shift, size_t every) const {
   for (size_t i = 0; i < probes_.size(); i += every, ++count) {
     const Probe& probe = probes_[i];
     const cv::Point at = probe.origin + shift;
-    const float distance = static_cast<float>(BlockDistance(luma.ptr(at.y) + at.x, luma.step[0],
-                                                            probe.pattern.data())) /
-                           kLumaValues;
-    cost += distance / (distance + P(asat, 0.5) * probe.contrast + 2);
+    const BlockSums sums = MatchBlock(luma.ptr(at.y) + at.x, static_cast<ptrdiff_t>(luma.step[0]), probe.pattern.data());
+    const float level = sums.plain / kLumaValues;
+    const float contrast = sums.square / kLumaValues - level * level;
+    const float covariance = sums.cross / kLumaValues - level * probe.level;
+    // One minus the correlation, which no change of light affects. Two flat blocks agree.
+    const float unlike = std::max(1 - (covariance + kFlat) / std::sqrt((contrast + kFlat) * (probe.contrast + kFlat)), 0.0F);
+    cost += unlike / (unlike + P(asat, 0.2));
   }
   return cost / static_cast<float>(count);
 }
@@ -116,10 +121,10 @@ cv::Point Aligner::Align(const Model& model, const Picture& frame, const TileBit
 
 cv::Point Aligner::Search(const cv::Mat& luma) const {
   const float unmoved = Cost(luma, {}, 1);
-  if (unmoved < P(aok, 0.2)) return {};
+  if (unmoved < P(aok, 0.15)) return {};
   float cost = 0;
   cv::Point best = Descend(luma, Cost(luma, shift_, 1) < unmoved ? shift_ : cv::Point(), 1, cost);
-  if (cost > P(alost, 0.4)) {
+  if (cost > P(alost, 0.5)) {
     const int step = std::max(reach_ / 4, 1);
     cv::Point rough;
     float least = 1;
@@ -137,7 +142,7 @@ cv::Point Aligner::Search(const cv::Mat& luma) const {
       best = rough;
     }
   }
-  return cost < P(again, 0.95) * unmoved ? best : cv::Point();
+  return cost < P(again, 0.9) * unmoved ? best : cv::Point();
 }
 
 }  // namespace rankmask

@@ -24,8 +24,9 @@ class Aligner {
     cv::Rect region;  // Of tiles; the probe is the best of them.
     int tile = 0;
     cv::Point origin;
+    float level = 0;
     float contrast = 0;
-    Aligned<uint8_t, kLumaValues> pattern{};
+    Aligned<int16_t, kLumaValues> pattern{};
   };
 
   void Choose(const Model& model, const TileBits& hidden, Probe& probe) const;

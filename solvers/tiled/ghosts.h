@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "solvers/mask/components.h"
-#include "solvers/tiled/model.h"
+#include "solvers/tiled/watcher.h"
 
 namespace rankmask {
 
@@ -13,20 +13,26 @@ class GhostFinder {
  public:
   explicit GhostFinder(const Grid& grid);
 
-  // Of the patches of `settled` cells, marks those that are ghosts. All masks are of cells.
-  void Find(const Model& model, const Picture& frame, cv::Point shift, const BitMask& objects,
-            const BitMask& settled, BitMask& ghosts);
+  // Of the patches of cells that have settled, returns those that are ghosts, until the next call.
+  const BitMask& Find(const Model& model, const Observation& seen, const Watcher& watcher,
+                      const BitMask& objects);
 
  private:
+  // Of the places along a patch's outline that border on background.
   struct Votes {
-    int ghost = 0;
-    int object = 0;
-    int asked = 0;
+    float asked = 0;
+    float ghost = 0;
+    float object = 0;
+    float held_seconds = 0;  // Summed.
+    float samples = 0;
+
+    bool ForGhost(const Component& patch) const;
   };
 
   ComponentFinder finder_;
   std::vector<Votes> votes_;
-  BitMask scratch_;
+  BitMask patches_;
+  BitMask ghosts_;
 };
 
 }  // namespace rankmask

@@ -19,13 +19,25 @@ struct Grid {
         rows((size.height + kTileSide - 1) / kTileSide) {}
 
   int tiles() const { return columns * rows; }
+  // More runs than the cell mask of a crowded scene has; buffers grow for any that has more.
+  int usual_runs() const { return 4 * tiles() + 2048; }
   int Index(int column, int row) const { return row * columns + column; }
+
+  int TileOf(cv::Point cell) const {
+    return Index(static_cast<int>(static_cast<unsigned>(cell.x) / kCellsPerSide),
+                 static_cast<int>(static_cast<unsigned>(cell.y) / kCellsPerSide));
+  }
 
   cv::Size pixels;
   cv::Size cells;
   int columns;
   int rows;
 };
+
+// A cell's lane in its tile.
+inline int CellInTile(cv::Point cell) {
+  return (cell.y & (kCellsPerSide - 1)) * kCellsPerSide + (cell.x & (kCellsPerSide - 1));
+}
 
 // Calls visit(column, row) for up to some hundreds of tiles, spread evenly: enough to judge a whole
 // frame.

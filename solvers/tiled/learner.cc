@@ -38,9 +38,9 @@ void Learner::Learn(int tile, const TileFit& fit, const Lesson& lesson, Model& m
   follow(model.luma_energy(tile), energy.luma);
   follow(model.chroma_energy(tile), energy.chroma);
   follow(model.unexplained_energy(tile), energy.unexplained);
-  LearnCells(fit,
-             {hidden, lesson.coherent ? 0 : lesson.blinked & ~hidden, rate,
-              lesson.coherent ? P(cclip, 4) : P(nclip, 16)},
+  LearnCells(fit, model.weights[tile],
+             {hidden, lesson.coherent ? 0 : lesson.blinked & ~hidden, rate, lesson.elapsed_seconds / (lesson.elapsed_seconds + P(lmem, 16)),
+              lesson.coherent ? P(cclip, 8) : P(nclip, 16)},
              model.means[tile], model.memory[tile]);
   model.Describe(tile);
 

@@ -20,8 +20,6 @@ class Lighting {
     light.chroma_gain = chroma_gain_(column, row);
     return light;
   }
-  // Each tile's mean gain.
-  const TileArray& gain() const { return gain_; }
   // The mean squared distance between each tile and its mean under this light.
   const TileArray& misfit() const { return misfit_; }
 

@@ -7,13 +7,6 @@
 #include "solvers/kernels/score.h"
 
 namespace rankmask {
-namespace {
-
-int CellInTile(cv::Point cell) {
-  return cell.y % kCellsPerSide * kCellsPerSide + cell.x % kCellsPerSide;
-}
-
-}  // namespace
 
 Moments::Moments(const Grid& grid) {
   for (TileArray* array : {&level, &contrast, &covariance, &u, &v, &colour, &colour_cross}) {
@@ -45,12 +38,12 @@ void Model::StartRow(const Picture& picture, int row) {
     spectra[tile] = {};
     luma_energy(tile) = chroma_energy(tile) = unexplained_energy(tile) = 0;
     SubtractLitMean(reader.Read(column, row), means[tile], {}, fit);
-    Seed(tile, fit, kAllCells, 1);
+    Seed(tile, fit, kAllCells);
   }
 }
 
-void Model::Seed(int tile, const TileFit& fit, CellBits cells, float gain) {
-  SeedCells(fit, cells, gain, means[tile], memory[tile]);
+void Model::Seed(int tile, const TileFit& fit, CellBits cells) {
+  SeedCells(fit, cells, means[tile], memory[tile]);
   Describe(tile);
 }
 
@@ -61,7 +54,7 @@ void Model::Describe(int tile) {
 }
 
 cv::Vec3i Model::CellColour(cv::Point cell) const {
-  const TileBytes& mean = means[grid.Index(cell.x / kCellsPerSide, cell.y / kCellsPerSide)];
+  const TileBytes& mean = means[grid.TileOf(cell)];
   const int at = CellInTile(cell);
   int luma = 2;
   for (int plane = 0; plane < kLumaPlanes; ++plane) luma += mean[plane * kCells + at];

@@ -52,8 +52,8 @@ struct Model {
   }
   // Starts a row of tiles from a picture. May run on many rows at once.
   void StartRow(const Picture& picture, int row);
-  // Starts some of a tile's cells afresh from a frame, which is lit by `gain`.
-  void Seed(int tile, const TileFit& fit, CellBits cells, float gain);
+  // Starts some of a tile's cells afresh from a frame.
+  void Seed(int tile, const TileFit& fit, CellBits cells);
   // Brings what is derived from a tile's mean and noise up to date.
   void Describe(int tile);
   // Y, U and V of the mean at a cell of the frame.

@@ -10,7 +10,7 @@ namespace {
 constexpr int kWordTiles = BitMask::kWordBits / kTileSide;
 
 // Moves bit i of the low half to bit 2 i.
-uint64_t SpreadBits(uint64_t bits) {
+uint64_t Interleave(uint64_t bits) {
   bits &= 0xFFFFFFFF;
   bits = (bits | bits << 16) & 0x0000FFFF0000FFFF;
   bits = (bits | bits << 8) & 0x00FF00FF00FF00FF;
@@ -23,8 +23,8 @@ uint64_t SpreadBits(uint64_t bits) {
 void WriteTile(const PixelBits& pixels, uint8_t* corner, size_t stride_bytes) {
   for (size_t lower = 0; lower < 2; ++lower) {
     for (size_t half = 0; half < 2; ++half) {
-      uint64_t rows = SpreadBits(pixels[2 * lower] >> (32 * half)) |
-                      SpreadBits(pixels[2 * lower + 1] >> (32 * half)) << 1;
+      uint64_t rows = Interleave(pixels[2 * lower] >> (32 * half)) |
+                      Interleave(pixels[2 * lower + 1] >> (32 * half)) << 1;
 #pragma GCC unroll 4
       for (size_t i = 0; i < 4; ++i, rows >>= kTileSide) {
         std::memcpy(corner + (8 * half + 2 * i + lower) * stride_bytes, &rows, kTileSide / 8);
@@ -65,11 +65,10 @@ int Outliner::SmoothRow(int row, BitMask& mask) const {
   const int top = row * kTileSide;
   const int bottom = std::min(top + kTileSide, mask.height());
   const int words = mask.words_per_row();
-  const uint64_t last_word = ~uint64_t{0} >> (words * BitMask::kWordBits - mask.width());
   for (int y = top; y < bottom; ++y) {
     MajorityRow(&rough_[Offset(y - 1)], &rough_[Offset(y)], &rough_[Offset(y + 1)], words,
                 mask.Row(y));
-    mask.Row(y)[words - 1] &= last_word;
+    mask.Row(y)[words - 1] &= mask.last_word();
   }
   return CountBits(mask.Row(top), (bottom - top) * words);
 }

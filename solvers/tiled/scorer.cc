@@ -26,7 +26,7 @@ void Scorer::ScoreRow(const Model& model, int row, Observation& seen, Structure&
   const auto raise = [&](int column, CellBits cells) {
     seen.blinked(column, row) = cells ^ std::exchange(seen.raised(column, row), cells);
   };
-  const float quiet_share = P(quiet, 1) / (scale_ * scale_);
+  const float quiet_share = P(quiet, 2) / (scale_ * scale_);
   Columns busy;
   for (int column = 0; column < grid.columns; ++column) {
     const int tile = grid.Index(column, row);
@@ -49,8 +49,7 @@ void Scorer::ScoreRow(const Model& model, int row, Observation& seen, Structure&
       [&](int column) {
         const CellBits excluded = fitter.Excluded(column, row);
         const TileFit& fit = fitter.Fit(column, row, excluded | seen.hidden(column, row));
-        const ScoreRule rule{scale_, Unevenness(seen.lighting.At(column, row)) * P(bright, 1),
-                             P(sdepth, 0.5)};
+        const ScoreRule rule{scale_, Unevenness(seen.lighting.At(column, row)) * P(bright, 1)};
         raise(column,
               ScoreCells(fit, model.weights[grid.Index(column, row)], rule, excluded, scores));
         structure.SetScores(column, row, scores);

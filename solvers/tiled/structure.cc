@@ -47,8 +47,8 @@ Structure::Structure(const Grid& grid)
       strong_(grid.cells),
       faint_(grid.cells),
       scratch_(grid.cells) {
-  finder_.Reserve(4 * grid.tiles() + 2048);
-  tally_.reserve(4 * grid.tiles() + 2048);
+  finder_.Reserve(grid.usual_runs());
+  tally_.reserve(grid.usual_runs());
 }
 
 cv::Range Structure::CellRows(int row) const {
@@ -83,7 +83,7 @@ void Structure::Threshold(int row) {
               wide.data());
     ThresholdRow(near_.Row(y), P(wmix, 1) ? wide.data() : near_.Row(y), Score(P(weak, 3.2)), blocks,
                  weak_.Row(y));
-    ThresholdRow(wide.data(), wide.data(), Score(P(strong, 5)), blocks, strong_.Row(y));
+    ThresholdRow(wide.data(), wide.data(), Score(P(strong, 5.6)), blocks, strong_.Row(y));
     ThresholdRow(near_.Row(y), near_.Row(y), Score(P(faint, 1)), blocks, faint_.Row(y));
   }
 }
@@ -110,7 +110,7 @@ void Structure::KeepStrong(int smallest, BitMask& objects) {
   for (const PixelRun& run : finder_.runs()) {
     const int area = finder_.components()[run.component].area;
     if (area >= smallest &&
-        tally_[run.component] > P(sshare, 0.05) * area + P(smin, 2) * scale_ * scale_)
+        tally_[run.component] > P(sshare, 0.05) * area + P(smin, 5) * scale_ * scale_)
       objects.SetRun(run.y, run.begin, run.end);
   }
 }

@@ -4,30 +4,29 @@
 #include <numbers>
 #include <utility>
 
-#include "solvers/mask/morphology.h"
-
 namespace rankmask {
 
 Updater::Updater(const Grid& grid, const SolverOptions& options)
     : learner_(grid, options),
       watcher_(grid),
       ghost_finder_(grid),
-      sampled_at_(grid.tiles()),
-      settled_(grid.cells),
-      ghosts_(grid.cells),
+      watched_at_(grid.tiles()), learned_at_(grid.tiles()),
       ghost_bits_(grid) {}
 
 void Updater::Reset() {
   learner_.Reset();
   watcher_.Reset();
   seconds_ = clock_ = clock_before_ = 0;
-  std::fill(sampled_at_.begin(), sampled_at_.end(), 0);
+  std::fill(watched_at_.begin(), watched_at_.end(), 0);
+  std::fill(learned_at_.begin(), learned_at_.end(), 0);
 }
 
 void Updater::Retune(const SolverOptions& options) {
   learner_.SetSurrogate(options.surrogate);
   watcher_.SetHold(options.hold_seconds);
 }
+
+float Updater::Since(double& last) const { return static_cast<float>(seconds_ - std::exchange(last, seconds_)); }
 
 bool Updater::Strikes(double lead) const {
   return std::floor(clock_ + lead) != std::floor(clock_before_ + lead);
@@ -36,23 +35,21 @@ bool Updater::Strikes(double lead) const {
 void Updater::Plan(const Model& model, const Observation& seen, const BitMask& objects,
                    float elapsed_seconds) {
   // A young model samples every frame, and slows down as it learns.
-  const float interval = std::min(model.age_seconds / P(ramp, 12), P(interval, 0.2));
+  const float interval = std::min(model.age_seconds / P(ramp, 8), P(interval, 0.3));
   seconds_ += elapsed_seconds;
   clock_before_ = clock_;
   if (elapsed_seconds > 0) clock_ += std::min(elapsed_seconds / interval, 1.0F);
-  if (!Strikes(0)) return;
-  for (int row = 0; row < model.grid.rows; ++row) watcher_.settled().WriteRow(row, settled_);
-  ghost_finder_.Find(model, *seen.frame, seen.shift, objects, settled_, ghosts_);
+  ghosts_ = Strikes(0) ? &ghost_finder_.Find(model, seen, watcher_, objects) : nullptr;
 }
 
 WindowTally Updater::UpdateRow(int row, Observation& seen, Model& model) {
-  if (Strikes(0)) AbsorbGhosts(row, seen, model);
+  if (ghosts_ != nullptr) AbsorbGhosts(row, seen, model);
   const double lead = row * std::numbers::phi;
   if (!Strikes(lead)) return {};
 
   // A tile that matches its mean has little to teach, so it sits out most turns.
   const auto turn = static_cast<int64_t>(clock_ + lead);
-  const int idle_turns = model.age_seconds < P(idleage, 0.5) ? 1 : P(idle, 1);
+  const int idle_turns = model.age_seconds < P(idleage, 0.5) ? 1 : P(idle, 4);
   Columns due;
   for (int column = 0; column < model.grid.columns; ++column) {
     const int tile = model.grid.Index(column, row);
@@ -73,13 +70,16 @@ WindowTally Updater::UpdateRow(int row, Observation& seen, Model& model) {
 }
 
 void Updater::AbsorbGhosts(int row, Observation& seen, Model& model) {
-  ghost_bits_.ReadRow(ghosts_, row);
+  ghost_bits_.ReadRow(*ghosts_, row);
   TileFitter fitter(model, seen);
   for (int column = 0; column < model.grid.columns; ++column) {
     if (ghost_bits_(column, row) == 0) continue;
     const int tile = model.grid.Index(column, row);
-    const CellBits cells = ghost_bits_(column, row) & ~fitter.Excluded(column, row);
-    model.Seed(tile, fitter.FitLight(column, row), cells, seen.lighting.gain()(tile));
+    const TileFit& fit = fitter.FitLight(column, row);
+    // An object may have come over the ghost since the tile's last sample.
+    const CellBits covered = watcher_.Watch(model, seen, column, row, fit, 0).unsettled;
+    const CellBits cells = ghost_bits_(column, row) & ~covered & ~fitter.Excluded(column, row);
+    model.Seed(tile, fit, cells);
     seen.masked(column, row) &= ~cells;
     seen.raised(column, row) &= ~cells;
     watcher_.Forget(column, row, cells);
@@ -92,16 +92,19 @@ void Updater::UpdateTile(TileFitter& fitter, int column, int row, const Observat
   const CellBits excluded = fitter.Excluded(column, row);
   Lesson lesson{
       .hidden = seen.hidden(column, row) | excluded,
-      .blinked = seen.blinked(column, row),
-      .elapsed_seconds = static_cast<float>(seconds_ - std::exchange(sampled_at_[tile], seconds_))};
+      .blinked = seen.blinked(column, row)};
   const TileFit& fit = fitter.Fit(column, row, lesson.hidden);
   const cv::Vec3f offset = seen.lighting.Offset(seen.moments, model.moments, tile);
   lesson.coherent = offset.dot(offset) > P(coh, 0.15) * seen.lighting.misfit()(tile);
   const Watcher::Verdict verdict =
-      watcher_.Watch(model, seen, column, row, fit, lesson.elapsed_seconds);
+      watcher_.Watch(model, seen, column, row, fit, Since(watched_at_[tile]));
   if (verdict.restless) lesson.hidden = excluded;
-  learner_.Learn(tile, fit, lesson, model, tally);
-  if (verdict.expired != 0) model.Seed(tile, fit, verdict.expired, seen.lighting.gain()(tile));
+  // A tile that is wholly hidden can only follow the light, which is in no hurry.
+  if (lesson.hidden != kAllCells || seconds_ - learned_at_[tile] > P(hidwait, 1.5)) {
+    lesson.elapsed_seconds = Since(learned_at_[tile]);
+    learner_.Learn(tile, fit, lesson, model, tally);
+  }
+  if (verdict.expired != 0) model.Seed(tile, fit, verdict.expired);
 }
 
 }  // namespace rankmask

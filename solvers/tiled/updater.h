@@ -26,6 +26,8 @@ class Updater {
  private:
   // True on the frames where the clock, set ahead by `lead` samples, passes a whole number.
   bool Strikes(double lead) const;
+  // The seconds since `last`, which becomes now.
+  float Since(double& last) const;
   void AbsorbGhosts(int row, Observation& seen, Model& model);
   void UpdateTile(TileFitter& fitter, int column, int row, const Observation& seen, Model& model,
                   WindowTally& tally);
@@ -36,9 +38,10 @@ class Updater {
   double seconds_ = 0;
   double clock_ = 0;  // In samples.
   double clock_before_ = 0;
-  std::vector<double> sampled_at_;  // In seconds, for each tile.
-  BitMask settled_;
-  BitMask ghosts_;
+  // In seconds, for each tile.
+  std::vector<double> watched_at_;
+  std::vector<double> learned_at_;
+  const BitMask* ghosts_ = nullptr;  // On the frames that look for them.
   TileBits ghost_bits_;
 };
 

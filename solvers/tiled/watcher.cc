@@ -24,16 +24,19 @@ Watcher::Verdict Watcher::Watch(const Model& model, const Observation& seen, int
   if ((masked | raised) == 0 && !Watches(tile)) return {};
   // The younger the model, the likelier that it is wrong, and the sooner a cell is tested.
   const float still_seconds =
-      std::clamp(model.age_seconds * P(stillk, 0.2), P(still0, 0.1), P(still1, 1));
+      std::clamp(model.age_seconds * P(stillk, 0.1), P(still0, 0.1), P(still1, 1));
   const WatchVerdict cells =
       WatchCells(fit, model.memory[tile].noise,
                  {masked | raised, elapsed_seconds, still_seconds, hold_seconds_}, cells_[tile]);
   settled_(column, row) = cells.settled;
 
+  Verdict verdict{.unsettled = masked & ~cells.settled, .expired = cells.expired};
+  if (elapsed_seconds == 0) return verdict;
+
   Trend& trend = trends_[tile];
   if (!cells.active) {
     trend = {};
-    return {};
+    return verdict;
   }
   trend.active = true;
   const cv::Vec3f offset = seen.lighting.Offset(seen.moments, model.moments, tile);
@@ -42,8 +45,9 @@ Watcher::Verdict Watcher::Watch(const Model& model, const Observation& seen, int
   trend.offset += rate * (offset - trend.offset);
   trend.misfit += rate * (seen.lighting.misfit()(tile) - trend.misfit);
   trend.motion += rate * ((moved ? 1.0F : 0.0F) - trend.motion);
-  return {cells.expired, trend.motion > P(rmotion, 0.7) &&
-                             trend.offset.dot(trend.offset) < P(rzero, 0.05) * trend.misfit};
+  verdict.restless = trend.motion > P(rmotion, 0.7) &&
+                             trend.offset.dot(trend.offset) < P(rzero, 0.05) * trend.misfit;
+  return verdict;
 }
 
 }  // namespace rankmask

@@ -10,6 +10,7 @@ namespace rankmask {
 class Watcher {
  public:
   struct Verdict {
+    CellBits unsettled = 0;  // Are in the mask, and have moved of late.
     CellBits expired = 0;  // Have outstayed the hold time.
     // The tile keeps changing about its own mean, as noise and leaves do and objects do not.
     bool restless = false;
@@ -26,6 +27,7 @@ class Watcher {
                 const TileFit& fit, float elapsed_seconds);
   // Masked cells that have rested, or have been in the mask for long: a ghost is made of these.
   const TileBits& settled() const { return settled_; }
+  float HeldSeconds(int tile, int lane) const { return cells_[tile].held_seconds[lane]; }
   void Forget(int column, int row, CellBits cells) { settled_(column, row) &= ~cells; }
   void PrefetchTile(int tile) const { Prefetch(cells_[tile]); }
 

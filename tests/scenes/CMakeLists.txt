@@ -1,0 +1,1 @@
+rankmask_add_tests(scenes_test rankmask_test_support)

@@ -106,7 +106,7 @@ void Engine::Describe(Result& result) {
       break;
     case ModelState::kDegraded:
       result.state = CameraState::kDegraded;
-      result.reason = "the picture is blank";
+      result.reason = "the picture is blank, or has changed all at once";
       break;
   }
 }

@@ -45,8 +45,9 @@ Setting<Options> Declare(std::string key, Value Options::*field, ValueRule<Value
   return {std::move(key), std::move(help), rule.allowed,
           [field, parse = rule.parse](Options& options, std::string_view text) {
             std::optional<Value> value = parse(text);
-            if (value) options.*field = *std::move(value);
-            return value.has_value();
+            if (!value) return false;
+            options.*field = *std::move(value);
+            return true;
           },
           [field, format = rule.format](const Options& options) { return format(options.*field); }};
 }

@@ -23,7 +23,8 @@ inline constexpr int kMaxFramePixels = 8192 * 4320;
 enum class ModelState : uint8_t {
   kLearning,  // The model is young; masks come, but may be rough.
   kTracking,
-  kDegraded,  // This frame is blank where the scene is not. Its mask is empty; it is not learned.
+  // This frame is blank, or has changed all at once. Its mask is empty, and it is not learned.
+  kDegraded,
 };
 
 struct StepSummary {

@@ -1,4 +1,4 @@
-// A tile's residual, summed up for each cell. Highway includes this once for each instruction set.
+// What the kernels on cells share. Highway includes this once for each instruction set.
 #if defined(RANKMASK_CELLS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef RANKMASK_CELLS_INL_H
 #undef RANKMASK_CELLS_INL_H
@@ -56,31 +56,54 @@ struct CellResidual {
   Shorts texture;  // The slope within the cell that the change of light does not explain.
 };
 
-HWY_INLINE CellResidual ResidualOf(const TileFit& fit, const TileWeights& weights, int cell) {
+HWY_INLINE CellResidual ResidualOf(const TileFit& fit, float gain, const TileWeights& weights,
+                                   int cell) {
   const CellShape residual = ShapeOf(fit.residual, cell);
   const CellShape lit = ShapeOf(fit.lit_mean, cell);
   // 65536 / the lit level.
   const Shorts root = hn::ShiftLeft<7>(LoadShorts(&weights.darkness[cell]));
   const Shorts inverse =
-      hn::Min(Scale(hn::MulFixedPoint15(root, root), 0.25F / std::max(fit.gain, 0.25F)), Short(8192));
+      hn::Min(Scale(hn::MulFixedPoint15(root, root), 0.25F / std::max(gain, 0.25F)), Short(8192));
   const Shorts sum = hn::Clamp(residual.sum, Short(-8191), Short(8191));
   const Shorts change = hn::MulFixedPoint15(hn::ShiftLeft<2>(sum), inverse);
+  // Light may explain from 0.7 less to 0.3 more.
   const Shorts light = hn::ShiftLeft<7>(hn::Clamp(change, Short(-180), Short(76)));
-  const auto unexplained = [](Shorts seen, Shorts share, Shorts of) HWY_ATTR {
-    return hn::Abs(seen - hn::MulFixedPoint15(share, of));
-  };
+  const auto unexplained = [](Shorts seen, Shorts share, Shorts of)
+                               HWY_ATTR { return hn::Abs(seen - hn::MulFixedPoint15(share, of)); };
   // A shadow may or may not take colour with it.
   const auto colour = [&](int plane) HWY_ATTR {
     const Shorts seen = LoadShorts(&fit.residual[plane * kCells + cell]);
-    const Shorts lit_colour = LoadShorts(&fit.lit_mean[plane * kCells + cell]) - Short(128 << kLevelBits);
-    return hn::Min(hn::Abs(seen), unexplained(seen, Scale(light, P(clight, 0.7)), lit_colour));
+    const Shorts lit_colour =
+        LoadShorts(&fit.lit_mean[plane * kCells + cell]) - Short(128 << kLevelBits);
+    return hn::Min(hn::Abs(seen), unexplained(seen, Scale(light, 0.7F), lit_colour));
   };
-  return {change, hn::Abs(sum), hn::ShiftLeft<2>(hn::Min(Length(colour(kPlaneU), colour(kPlaneV)), Short(2047))),
-          Length(unexplained(residual.across, light, lit.across), unexplained(residual.down, light, lit.down))};
+  return {change, hn::Abs(sum),
+          hn::ShiftLeft<2>(hn::Min(Length(colour(kPlaneU), colour(kPlaneV)), Short(2047))),
+          Length(unexplained(residual.across, light, lit.across),
+                 unexplained(residual.down, light, lit.down))};
 }
 
 HWY_INLINE Floats LoadVariance(const int16_t* deviation) {
   return Square(hn::Mul(LoadFloats(deviation), Float(1 / kNoiseLevel)));
+}
+
+HWY_INLINE void StoreVariance(Floats variance, int16_t* deviation) {
+  StoreFloats(hn::Mul(hn::Sqrt(variance), Float(kNoiseLevel)), deviation);
+}
+
+// Learning keeps the mean in 128ths of a level.
+inline constexpr int kFineBits = 7;
+
+HWY_INLINE Shorts Fine(Shorts eighths) { return hn::ShiftLeft<kFineBits - kLevelBits>(eighths); }
+
+HWY_INLINE Shorts LoadFineMean(const TileBytes& mean, const TileMemory& memory, int at) {
+  return hn::ShiftLeft<kFineBits>(LoadShorts(&mean[at])) + LoadShorts(&memory.mean_fraction[at]);
+}
+
+HWY_INLINE void StoreFineMean(Shorts fine, TileBytes& mean, TileMemory& memory, int at) {
+  const Shorts whole = hn::ShiftRight<kFineBits>(hn::SaturatedAdd(fine, Short(64)));
+  StoreShorts(whole, &mean[at]);
+  StoreShorts(fine - hn::ShiftLeft<kFineBits>(whole), &memory.mean_fraction[at]);
 }
 
 }  // namespace rankmask::HWY_NAMESPACE

@@ -19,6 +19,10 @@ namespace {
 constexpr float kGainOne = 4096;
 constexpr int kGainShift = 6;
 
+constexpr float kMostSpreads = 3;
+constexpr float kRidge = 50;
+constexpr float kLeastRidge = 0.02F;
+
 // Where the middle of each cell lies in its tile, from 0 to 32768.
 constexpr Cells<int16_t> CellPositions(bool vertical) {
   Cells<int16_t> positions{};
@@ -96,10 +100,10 @@ void SubtractBasis(std::span<const TileVector> basis, const float* spreads, Cell
       }
       seen = length.Total() / (kBasisOne * kBasisOne);
     }
-    const float spread = spreads[k];
-    const float limit = std::min(P(clip, 3) * spread * kLevel, 32767.0F);
+    const float spread = std::max(spreads[k], 1e-3F);
+    const float limit = std::min(kMostSpreads * spread * kLevel, 32767.0F);
     const float coefficient =
-        along.Total() / (kBasisOne * (seen + P(ridge0, 0.02) + P(ridge, 50) / (spread * spread)));
+        along.Total() / (kBasisOne * (seen + kLeastRidge + kRidge / (spread * spread)));
     const Shorts scale = Short(static_cast<int>(std::clamp(coefficient, -limit, limit)));
     HWY_UNROLL(4)
     for (int at = 0; at < kTileValues; at += kShortLanes) {

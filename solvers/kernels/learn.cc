@@ -1,6 +1,5 @@
 #include "solvers/kernels/learn.h"
 
-
 #include "solvers/kernels/targets.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -13,115 +12,65 @@ HWY_BEFORE_NAMESPACE();
 namespace rankmask::HWY_NAMESPACE {
 namespace {
 
-constexpr int kFineBits = 7;  // The mean is kept in 128ths of a level.
+// Variances that even a spotless cell is allowed, so that its noise can start to grow.
+constexpr float kLumaAllowance = 9;
+constexpr float kChromaAllowance = 4;
+constexpr float kTextureAllowance = 2;
+// A young cell discounts a sample that is off by more than this many variances. So a change that
+// is too faint for the mask, as a shadow is, does not sway it.
+constexpr float kYoungClip = 6;
+// The mean learns this much faster than the noise.
+constexpr float kMeanPace = 1.6F;
 
-HWY_INLINE Shorts Fine(Shorts eighths) { return hn::ShiftLeft<kFineBits - kLevelBits>(eighths); }
-
-HWY_INLINE Shorts LoadFineMean(const TileBytes& mean, const TileMemory& memory, int at) {
-  return hn::Add(hn::ShiftLeft<kFineBits>(LoadShorts(&mean[at])),
-                 LoadShorts(&memory.mean_fraction[at]));
-}
-
-HWY_INLINE void StoreFineMean(Shorts fine, TileBytes& mean, TileMemory& memory, int at) {
-  const Shorts whole = hn::ShiftRight<kFineBits>(hn::SaturatedAdd(fine, Short(64)));
-  StoreShorts(whole, &mean[at]);
-  StoreShorts(hn::Sub(fine, hn::ShiftLeft<kFineBits>(whole)), &memory.mean_fraction[at]);
-}
-
-HWY_INLINE void StoreVariance(Floats variance, int16_t* deviation) {
-  StoreFloats(hn::Mul(hn::Sqrt(variance), Float(kNoiseLevel)), deviation);
-}
-
-}  // namespace
-
-void SeedCells(const TileFit& fit, CellBits cells, TileBytes& mean,
-               TileMemory& memory) {
-  // A quarter of 1 / gain, as a share of 32768.
-  const Shorts unlight = Short(static_cast<int>(8191 / std::max(fit.gain, 0.25F)));
-  for (int cell = 0; cell < kCells; cell += kShortLanes) {
-    const auto chosen = ShortsIn(cells, cell);
-    for (int at = cell; at < kTileValues; at += kCells) {
-      const Shorts old = LoadFineMean(mean, memory, at);
-      const Shorts difference = hn::Sub(LoadShorts(&fit.pixels[at]), LoadShorts(&fit.lit_mean[at]));
-      const Shorts step = hn::MulFixedPoint15(hn::ShiftLeft<2>(difference), unlight);
-      const Shorts moved = hn::Clamp(hn::Add(hn::ShiftRight<kFineBits - kLevelBits>(old), step),
-                                     Short(0), Short(255 << kLevelBits));
-      StoreFineMean(hn::IfThenElse(chosen, Fine(moved), old), mean, memory, at);
-    }
-    StoreShorts(hn::IfThenElse(chosen, Short(1), LoadShorts(&memory.samples[cell])),
-                &memory.samples[cell]);
-  }
-  // One frame shows no noise, but detail is where noise and small motions will show.
-  Cells<int16_t> slopes;
-  for (int cell = 0; cell < kCells; cell += kShortLanes) {
-    const CellShape shape = ShapeOf(fit.pixels, cell);
-    StoreShorts(Length(hn::Abs(shape.across), hn::Abs(shape.down)), &slopes[cell]);
-  }
-  Cells<float> detail;
-  Floats total = Float(0);
-  for (int cell = 0; cell < kCells; cell += kFloatLanes) {
-    const Floats slope = Square(LoadFloats(&slopes[cell]) * Float(1 / kCellLevel));
-    StoreFloats(slope, &detail[cell]);
-    total = hn::Add(total, hn::Sqrt(slope));
-  }
-  DotProduct steps;  // Between rows of chroma, whose noise need not follow that of luma.
-  for (int at = kLumaValues; at < kTileValues - 2 * kCellsPerSide; at += kShortLanes) {
-    if (at % kCells >= kCells - 2 * kCellsPerSide) continue;
-    steps.Add(
-        hn::Abs(hn::Sub(LoadShorts(&fit.pixels[at]), LoadShorts(&fit.pixels[at + kCellsPerSide]))),
-        Short(1));
-  }
-  const Floats grain = Square(Float(steps.Total() / (kLevel * 2 * (kCells - 2 * kCellsPerSide))));
-  const Floats typical = Square(hn::SumOfLanes(kFloat, total) * Float(1.0F / kCells));
-  for (int cell = 0; cell < kCells; cell += kFloatLanes) {
-    const Floats guess = hn::MulAdd(LoadFloats(&detail[cell]), Float(P(seedown, 0.5)),
-                                    typical * Float(P(seedtile, 0.5)));
-    const auto seed = [&](Floats variance, int16_t* deviation) HWY_ATTR {
-      StoreVariance(hn::IfThenElse(FloatsIn(cells, cell), variance, LoadVariance(deviation)),
-                    deviation);
-    };
-    seed(guess * Float(P(seedl, 0.4)), &memory.noise.luma[cell]);
-    seed(grain * Float(P(seedc, 1)), &memory.noise.chroma[cell]);
-    seed(guess * Float(P(seedt, 0.5)), &memory.noise.texture[cell]);
-  }
-}
-
-HWY_FLATTEN void LearnCells(const TileFit& fit, const TileWeights& weights, const LearnRule& rule, TileBytes& mean,
-                            TileMemory& memory) {
+// Returns the rate at which each cell's mean should follow, as a share of 32768.
+HWY_INLINE Cells<int16_t> LearnNoise(const TileFit& fit, const TileWeights& weights,
+                                     const LearnRule rule, TileMemory& memory) {
+  const float gain = fit.gain;
   std::array<Cells<int16_t>, 3> sizes;
   for (int cell = 0; cell < kCells; cell += kShortLanes) {
-    const CellResidual r = ResidualOf(fit, weights, cell);
+    const CellResidual r = ResidualOf(fit, gain, weights, cell);
     StoreShorts(r.luma, &sizes[0][cell]);
     StoreShorts(r.chroma, &sizes[1][cell]);
     StoreShorts(r.texture, &sizes[2][cell]);
   }
-  Cells<int16_t> rates;
-  const Floats slowest = Float(rule.slowest_rate);
+  TileNoise& noise = memory.noise;
+  Cells<int16_t> mean_rates;
   for (int cell = 0; cell < kCells; cell += kFloatLanes) {
+    const auto square = [&](int part) HWY_ATTR {
+      return Square(LoadFloats(&sizes[part][cell]) * Float(1 / kCellLevel));
+    };
     const auto hidden = FloatsIn(rule.hidden, cell);
-    const auto square = [&](int part) HWY_ATTR { return Square(LoadFloats(&sizes[part][cell]) * Float(1 / kCellLevel)); };
-    // A change that is too faint for the mask, as a shadow is, must not sway a young model.
-    const Floats luma = square(0);
-    const Floats usual = (LoadVariance(&memory.noise.luma[cell]) + Float(9)) * Float(P(robust, 6));
-    const Floats weight = hn::IfThenZeroElse(hidden, usual / hn::Max(usual, luma));
     const Floats samples = LoadFloats(&memory.samples[cell]) + hn::IfThenZeroElse(hidden, Float(1));
     StoreFloats(samples, &memory.samples[cell]);
-    const Floats young = weight / hn::Max(samples, Float(1));
-    StoreFloats(hn::IfThenZeroElse(hidden, hn::Max(young, slowest * Float(P(mrate, 1)))) * Float(32767 / std::max(fit.gain, 1.0F)), &rates[cell]);
-    const Floats rate = hn::IfThenZeroElse(hidden, hn::Max(young, slowest * Float(P(nrate, 1))));
-    const auto learn = [&](Floats now, float floor, int16_t* deviation) HWY_ATTR {
+    const Floats usual =
+        (LoadVariance(&noise.luma[cell]) + Float(kLumaAllowance)) * Float(kYoungClip);
+    const Floats young = usual / (hn::Max(usual, square(0)) * hn::Max(samples, Float(1)));
+    const Floats mean_rate =
+        hn::IfThenZeroElse(hidden, hn::Max(young, Float(rule.rate * kMeanPace)));
+    StoreFloats(mean_rate * Float(32767 / std::max(gain, 1.0F)), &mean_rates[cell]);
+
+    const Floats rate = hn::IfThenZeroElse(hidden, hn::Max(young, Float(rule.rate)));
+    const auto learn = [&](Floats now, float allowance, int16_t* deviation) HWY_ATTR {
       const Floats variance = LoadVariance(deviation);
-      const Floats seen = hn::Min(now, (variance + Float(floor)) * Float(rule.clip));
+      const Floats seen = hn::Min(now, (variance + Float(allowance)) * Float(rule.clip));
       StoreVariance(hn::MulAdd(rate, seen - variance, variance), deviation);
     };
-    learn(luma, 9, &memory.noise.luma[cell]);
-    learn(square(1), 4, &memory.noise.chroma[cell]);
-    learn(square(2), 2, &memory.noise.texture[cell]);
-    const Floats blink = LoadFloats(&memory.noise.blink[cell]);
-    const Floats blinked = hn::IfThenElseZero(FloatsIn(rule.blinked, cell), Float(32767));
-    StoreFloats(hn::MulAdd(slowest * Float(P(brate, 1)), blinked - blink, blink),
-                &memory.noise.blink[cell]);
+    learn(square(0), kLumaAllowance, &noise.luma[cell]);
+    learn(square(1), kChromaAllowance, &noise.chroma[cell]);
+    learn(square(2), kTextureAllowance, &noise.texture[cell]);
+    const Floats blink = LoadFloats(&noise.blink[cell]);
+    const Floats blinked = hn::IfThenElseZero(FloatsIn(rule.blinked, cell), Float(kBlinkOne));
+    StoreFloats(hn::MulAdd(Float(rule.rate), blinked - blink, blink), &noise.blink[cell]);
   }
+  return mean_rates;
+}
+
+}  // namespace
+
+HWY_FLATTEN void LearnCells(const TileFit& fit, const TileWeights& weights, const LearnRule& rule,
+                            TileBytes& mean, TileMemory& memory) {
+  const Cells<int16_t> rates = LearnNoise(fit, weights, rule, memory);
+  const float light_rate = rule.light_rate;
   for (int cell = 0; cell < kCells; cell += kShortLanes) {
     const Shorts rate = LoadShorts(&rates[cell]);
     HWY_UNROLL(6)
@@ -129,9 +78,10 @@ HWY_FLATTEN void LearnCells(const TileFit& fit, const TileWeights& weights, cons
       const int at = plane * kCells + cell;
       const Shorts old = LoadFineMean(mean, memory, at);
       const Shorts lit = Fine(LoadShorts(&fit.lit_mean[at]));
-      const Shorts relit = old + Scale(lit - old, rule.light_rate);
+      const Shorts relit = old + Scale(lit - old, light_rate);
       const Shorts step = hn::MulFixedPoint15(Fine(LoadShorts(&fit.pixels[at])) - lit, rate);
-      StoreFineMean(hn::Max(hn::SaturatedAdd(relit, step), Short(0)), mean, memory, at);
+      StoreFineMean(hn::Clamp(hn::SaturatedAdd(relit, step), Short(0), Short(255 << kFineBits)),
+                    mean, memory, at);
     }
   }
 }
@@ -147,7 +97,7 @@ HWY_FLATTEN TileEnergy TakeSample(const TileFit& fit, const TileNoise& noise, Ce
         Short(3 * kNoiseLevel));
     const Shorts limit = hn::IfThenZeroElse(
         ShortsIn(hidden, cell),
-        hn::MulFixedPoint15(deviation, Short(P(sclip, 3) * 32768 * kLevel / kNoiseLevel)));
+        hn::MulFixedPoint15(deviation, Short(static_cast<int>(3 * 32768 * kLevel / kNoiseLevel))));
     HWY_UNROLL(6)
     for (int plane = 0; plane < kPlanes; ++plane) {
       const int at = plane * kCells + cell;
@@ -170,22 +120,23 @@ HWY_FLATTEN TileEnergy TakeSample(const TileFit& fit, const TileNoise& noise, Ce
           unexplained.Total() / kTileValues};
 }
 
-
 }  // namespace rankmask::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace rankmask {
 
-HWY_EXPORT(SeedCells);
-void SeedCells(const TileFit& fit, CellBits cells, TileBytes& mean, TileMemory& memory) { HWY_DYNAMIC_DISPATCH(SeedCells)(fit, cells, mean, memory); }
-
 HWY_EXPORT(LearnCells);
-void LearnCells(const TileFit& fit, const TileWeights& weights, const LearnRule& rule, TileBytes& mean, TileMemory& memory) { HWY_DYNAMIC_DISPATCH(LearnCells)(fit, weights, rule, mean, memory); }
+void LearnCells(const TileFit& fit, const TileWeights& weights, const LearnRule& rule,
+                TileBytes& mean, TileMemory& memory) {
+  HWY_DYNAMIC_DISPATCH(LearnCells)(fit, weights, rule, mean, memory);
+}
 
 HWY_EXPORT(TakeSample);
 TileEnergy TakeSample(const TileFit& fit, const TileNoise& noise, CellBits hidden,
-                      TileSample& sample) { return HWY_DYNAMIC_DISPATCH(TakeSample)(fit, noise, hidden, sample); }
+                      TileSample& sample) {
+  return HWY_DYNAMIC_DISPATCH(TakeSample)(fit, noise, hidden, sample);
+}
 
 }  // namespace rankmask
 #endif

@@ -15,6 +15,8 @@ PixelBits FindSolidPixels(const TileVector& residual) {
   constexpr CellBits kLeftColumn = 0x0101010101010101;
   constexpr CellBits kRightColumn = kLeftColumn << (kCellsPerSide - 1);
   constexpr int kMargin = 16;
+  constexpr float kSolidShare = 0.6F;
+  constexpr int kLeastContrast = 10;  // In grey levels.
   Aligned<int16_t, kLumaValues> contrast;
   Aligned<int16_t, kCells + 2 * kMargin> cells{};
   for (int cell = 0; cell < kCells; cell += kShortLanes) {
@@ -30,7 +32,7 @@ PixelBits FindSolidPixels(const TileVector& residual) {
     }
     StoreShorts(sum, &cells[kMargin + cell]);
   }
-  const Shorts share = Short(static_cast<int>(P(solid, 0.6) * 32768 / kLumaPlanes));
+  const Shorts share = Short(static_cast<int>(kSolidShare * 32768 / kLumaPlanes));
   PixelBits solid{};
   for (int cell = 0; cell < kCells; cell += kShortLanes) {
     const auto column = [&](int offset) HWY_ATTR {
@@ -42,7 +44,7 @@ PixelBits FindSolidPixels(const TileVector& residual) {
     const Shorts right = hn::IfThenZeroElse(ShortsIn(kRightColumn, cell), column(1));
     const Shorts limit =
         hn::Max(hn::MulFixedPoint15(hn::Max(hn::Max(left, right), column(0)), share),
-                Short(P(solid0, 10) * kLevel));
+                Short(kLeastContrast << kLevelBits));
     HWY_UNROLL(4)
     for (int plane = 0; plane < kLumaPlanes; ++plane) {
       solid[plane] |= BitsOf(kShort, hn::Gt(LoadShorts(&contrast[plane * kCells + cell]), limit))

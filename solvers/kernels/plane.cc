@@ -88,16 +88,15 @@ void SmoothRow(const uint8_t* row, ptrdiff_t stride, int step, int blocks, uint8
   }
 }
 
-void ThresholdRow(const uint8_t* first, const uint8_t* second, uint8_t threshold, int blocks,
-                  uint64_t* bits) {
-  const Bytes limit = hn::Set(kByte, threshold);
+void ThresholdRow(const uint8_t* first, const uint8_t* second, const uint8_t* thresholds,
+                  int blocks, uint64_t* bits) {
   for (int block = 0; block < blocks; ++block) {
     uint64_t word = 0;
     for (int lane = 0; lane < kBlock; lane += kByteLanes) {
       const int x = block * kBlock + lane;
       const Bytes mean =
           hn::AverageRound(hn::LoadU(kByte, first + x), hn::LoadU(kByte, second + x));
-      word |= BitsOf(kByte, hn::Gt(mean, limit)) << lane;
+      word |= BitsOf(kByte, hn::Gt(mean, hn::LoadU(kByte, thresholds + x))) << lane;
     }
     bits[block] = word;
   }
@@ -123,7 +122,8 @@ BlockSums MatchBlock(const uint8_t* block, ptrdiff_t stride, const int16_t* patt
 
 void MajorityRow(const uint64_t* above, const uint64_t* row, const uint64_t* below, int words,
                  uint64_t* result) {
-  ForEachVector(words, [&](auto tag, int i) HWY_ATTR { Majority(tag, above + i, row + i, below + i, result + i); });
+  ForEachVector(words, [&](auto tag, int i)
+                           HWY_ATTR { Majority(tag, above + i, row + i, below + i, result + i); });
 }
 
 int CountBits(const uint64_t* words, int count) {
@@ -133,9 +133,8 @@ int CountBits(const uint64_t* words, int count) {
   return bits;
 }
 
-
-HWY_FLATTEN void SpreadBits(const uint64_t* rows, int words, int height, uint64_t last_word, uint64_t flip,
-                uint64_t* result) {
+HWY_FLATTEN void SpreadBits(const uint64_t* rows, int words, int height, uint64_t last_word,
+                            uint64_t flip, uint64_t* result) {
   // A band of rows is joined downwards, with a zero word between rows, and then across.
   constexpr int kBandWords = 1024;
   Aligned<uint64_t, kBandWords> band;
@@ -151,7 +150,10 @@ HWY_FLATTEN void SpreadBits(const uint64_t* rows, int words, int height, uint64_
       uint64_t* joined = &band[1 + (y - top) * stride];
       ForEachVector(words, [&](auto tag, int i) HWY_ATTR {
         const auto flips = hn::Set(tag, flip);
-        hn::StoreU(hn::Or3(hn::Xor(hn::LoadU(tag, above + i), flips), hn::Xor(hn::LoadU(tag, row + i), flips), hn::Xor(hn::LoadU(tag, below + i), flips)), tag, joined + i);
+        hn::StoreU(hn::Or3(hn::Xor(hn::LoadU(tag, above + i), flips),
+                           hn::Xor(hn::LoadU(tag, row + i), flips),
+                           hn::Xor(hn::LoadU(tag, below + i), flips)),
+                   tag, joined + i);
       });
       joined[words - 1] &= last_word;
       joined[words] = 0;
@@ -161,13 +163,14 @@ HWY_FLATTEN void SpreadBits(const uint64_t* rows, int words, int height, uint64_
       uint64_t* out = result + y * words;
       ForEachVector(words, [&](auto tag, int i) HWY_ATTR {
         const auto here = hn::LoadU(tag, joined + i);
-        hn::StoreU(hn::Xor(hn::Or3(here, FromLeft(tag, joined + i), FromRight(tag, joined + i)), hn::Set(tag, flip)), tag, out + i);
+        hn::StoreU(hn::Xor(hn::Or3(here, FromLeft(tag, joined + i), FromRight(tag, joined + i)),
+                           hn::Set(tag, flip)),
+                   tag, out + i);
       });
       out[words - 1] &= last_word;
     }
   }
 }
-
 
 }  // namespace rankmask::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -176,25 +179,37 @@ HWY_AFTER_NAMESPACE();
 namespace rankmask {
 
 HWY_EXPORT(SmoothRow);
-void SmoothRow(const uint8_t* row, ptrdiff_t stride, int step, int blocks, uint8_t* smooth) { HWY_DYNAMIC_DISPATCH(SmoothRow)(row, stride, step, blocks, smooth); }
+void SmoothRow(const uint8_t* row, ptrdiff_t stride, int step, int blocks, uint8_t* smooth) {
+  HWY_DYNAMIC_DISPATCH(SmoothRow)(row, stride, step, blocks, smooth);
+}
 
 HWY_EXPORT(ThresholdRow);
-void ThresholdRow(const uint8_t* first, const uint8_t* second, uint8_t threshold, int blocks,
-                  uint64_t* bits) { HWY_DYNAMIC_DISPATCH(ThresholdRow)(first, second, threshold, blocks, bits); }
+void ThresholdRow(const uint8_t* first, const uint8_t* second, const uint8_t* thresholds,
+                  int blocks, uint64_t* bits) {
+  HWY_DYNAMIC_DISPATCH(ThresholdRow)(first, second, thresholds, blocks, bits);
+}
 
 HWY_EXPORT(MajorityRow);
 void MajorityRow(const uint64_t* above, const uint64_t* row, const uint64_t* below, int words,
-                 uint64_t* result) { HWY_DYNAMIC_DISPATCH(MajorityRow)(above, row, below, words, result); }
+                 uint64_t* result) {
+  HWY_DYNAMIC_DISPATCH(MajorityRow)(above, row, below, words, result);
+}
 
 HWY_EXPORT(SpreadBits);
 void SpreadBits(const uint64_t* rows, int words, int height, uint64_t last_word, uint64_t flip,
-                uint64_t* result) { HWY_DYNAMIC_DISPATCH(SpreadBits)(rows, words, height, last_word, flip, result); }
+                uint64_t* result) {
+  HWY_DYNAMIC_DISPATCH(SpreadBits)(rows, words, height, last_word, flip, result);
+}
 
 HWY_EXPORT(CountBits);
-int CountBits(const uint64_t* words, int count) { return HWY_DYNAMIC_DISPATCH(CountBits)(words, count); }
+int CountBits(const uint64_t* words, int count) {
+  return HWY_DYNAMIC_DISPATCH(CountBits)(words, count);
+}
 
 HWY_EXPORT(MatchBlock);
-BlockSums MatchBlock(const uint8_t* block, ptrdiff_t stride, const int16_t* pattern) { return HWY_DYNAMIC_DISPATCH(MatchBlock)(block, stride, pattern); }
+BlockSums MatchBlock(const uint8_t* block, ptrdiff_t stride, const int16_t* pattern) {
+  return HWY_DYNAMIC_DISPATCH(MatchBlock)(block, stride, pattern);
+}
 
 }  // namespace rankmask
 #endif

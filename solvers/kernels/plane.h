@@ -10,9 +10,9 @@ namespace rankmask {
 // A 3x3 binomial mean whose taps are `step` apart.
 void SmoothRow(const uint8_t* row, ptrdiff_t stride, int step, int blocks, uint8_t* smooth);
 
-// Sets a bit where the mean of `first` and `second` exceeds `threshold`.
-void ThresholdRow(const uint8_t* first, const uint8_t* second, uint8_t threshold, int blocks,
-                  uint64_t* bits);
+// Sets a bit where the mean of `first` and `second` exceeds its threshold.
+void ThresholdRow(const uint8_t* first, const uint8_t* second, const uint8_t* thresholds,
+                  int blocks, uint64_t* bits);
 
 // Sets each bit where most of the 3x3 around it are set. Reads one word beyond each row's ends.
 void MajorityRow(const uint64_t* above, const uint64_t* row, const uint64_t* below, int words,

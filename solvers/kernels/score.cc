@@ -14,6 +14,23 @@ namespace {
 
 constexpr float kWeightOne = 512;
 
+// A shadow takes up to this share of the light, and keeps the colour and the texture.
+constexpr float kDeepestShadow = 0.4F;
+// Luma that a shadow could explain counts for this share, since a grey object looks the same.
+constexpr float kShadowCredit = 0.3F;
+
+// The share of a luma residual that counts, in 256ths. `other` is the score of colour and texture.
+HWY_INLINE Shorts LumaShare(Shorts change, Shorts other, Shorts brighter) {
+  constexpr int kLeast = static_cast<int>(kShadowCredit * 256);
+  constexpr int kSteepness = 6;
+  const Shorts too_dark = hn::Neg(hn::Clamp(change, Short(-256), Short(0))) -
+                          Short(static_cast<int>(kDeepestShadow * kChangeOne));
+  const Shorts altered = hn::Min(other, Short(256)) - Short(static_cast<int>(kScoreUnit));
+  const Shorts doubt = hn::Max(too_dark, altered) * Short(kSteepness);
+  return hn::IfThenElse(change > brighter, Short(255),
+                        hn::Clamp(doubt + Short(kLeast), Short(kLeast), Short(255)));
+}
+
 }  // namespace
 
 HWY_FLATTEN CellBits ScoreCells(const TileFit& fit, const TileWeights& weights,
@@ -21,46 +38,63 @@ HWY_FLATTEN CellBits ScoreCells(const TileFit& fit, const TileWeights& weights,
   static_assert(kCellLevel * kWeightOne / 256 / kMostScoreScale == kScoreUnit);
   const Shorts scale = Short(static_cast<int>(32767 * rule.scale / kMostScoreScale));
   const auto score = [&](Shorts size, const uint8_t* weight) HWY_ATTR {
-    return hn::MulFixedPoint15(size, hn::MulFixedPoint15(hn::ShiftLeft<7>(LoadShorts(weight)), scale));
+    return hn::MulFixedPoint15(size,
+                               hn::MulFixedPoint15(hn::ShiftLeft<7>(LoadShorts(weight)), scale));
   };
   const Shorts brighter = Short(static_cast<int>(std::min(rule.brighter, 8.0F) * kChangeOne));
+  const float gain = fit.gain;  // A copy cannot alias the stores below.
   CellBits raised = 0;
+  HWY_UNROLL(4)
   for (int cell = 0; cell < kCells; cell += kShortLanes) {
-    const CellResidual r = ResidualOf(fit, weights, cell);
-    const Shorts other = Length(score(r.chroma, &weights.chroma[cell]), score(r.texture, &weights.texture[cell]));
-    // Luma counts in full where no shadow could explain it, in 256ths.
-    const Shorts too_dark = (hn::Neg(hn::Max(r.change, Short(-256))) - Short(P(sdepth, 0.4) * kChangeOne));
-    const Shorts doubt = hn::Max(hn::Max(too_dark, Short(0)) * Short(P(sedge, 6)), (hn::Min(other, Short(256)) - Short(P(sev0, 1) * kScoreUnit)) * Short(P(sev, 6)));
-    const Shorts share = hn::IfThenElse(r.change > brighter, Short(255), hn::Clamp(doubt, Short(0), Short(255 - P(skeep, 0.3) * 256)) + Short(P(skeep, 0.3) * 256));
-    const Shorts luma = hn::MulFixedPoint15(score(r.luma, &weights.luma[cell]), hn::ShiftLeft<7>(share));
+    const CellResidual r = ResidualOf(fit, gain, weights, cell);
+    const Shorts other =
+        Length(score(r.chroma, &weights.chroma[cell]), score(r.texture, &weights.texture[cell]));
+    const Shorts luma = hn::MulFixedPoint15(score(r.luma, &weights.luma[cell]),
+                                            hn::ShiftLeft<7>(LumaShare(r.change, other, brighter)));
     const Shorts z = hn::IfThenZeroElse(ShortsIn(excluded, cell), Length(luma, other));
-    raised |= BitsOf(kShort, z > Short(P(rawt, 3.5) * kScoreUnit)) << cell;
-    StoreShorts(hn::Min(z, Short(P(cap, 7) * kScoreUnit)), &scores[cell]);
+    raised |= BitsOf(kShort, z > Short(kRaisedScore)) << cell;
+    StoreShorts(hn::Min(z, Short(kMostScore)), &scores[cell]);
   }
   return raised;
 }
 
-float WeighCells(const TileNoise& noise, const TileBytes& mean, TileWeights& weights) {
+// Learned noise counts for about half its variance, as pooling cells averages it out. The floors,
+// in grey levels, stand for what does not average out: compression, and small changes of light.
+NoiseSummary WeighCells(const TileNoise& noise, const TileBytes& mean, TileWeights& weights) {
+  constexpr float kLumaFloor = 2.5F;
+  constexpr float kLumaFloorShare = 0.03F;  // Of the level.
+  constexpr float kChromaFloor = 2;
+  constexpr float kTextureFloor = 2;
+  // A cell that blinks in one sample out of this many has its scores halved.
+  constexpr float kBlinkPenalty = 7;
+  const auto variance = [](const int16_t* deviation, float share, float floor) HWY_ATTR {
+    return hn::MulAdd(LoadVariance(deviation), Float(share), Float(floor * floor));
+  };
   Floats least = Float(1e6F);
-  const Floats lf = Float(P(lfloor, 2.5) * P(lfloor, 2.5)), lrel = Float(P(lrel, 0.03)),
-               cf = Float(P(cfloor, 2) * P(cfloor, 2)), tf = Float(P(tfloor, 2) * P(tfloor, 2)),
-               blinkw = Float(P(blink, 10) / 32768), nl = Float(P(nl, 0.45)), nc = Float(P(nc, 0.6)),
-               nt = Float(P(nt, 0.7));
+  Floats blinks = Float(0);
   for (int cell = 0; cell < kCells; cell += kFloatLanes) {
-    const Floats one =
-        Float(kWeightOne) / hn::MulAdd(LoadFloats(&noise.blink[cell]), blinkw, Float(1));
+    const Floats blink = LoadFloats(&noise.blink[cell]) * Float(1 / kBlinkOne);
+    const Floats one = Float(kWeightOne) / hn::MulAdd(blink, Float(kBlinkPenalty), Float(1));
+    const auto weigh = [&](Floats of, uint8_t* weight) HWY_ATTR {
+      StoreFloats(one * hn::ApproximateReciprocalSqrt(of), weight);
+    };
+    const Floats level =
+        (LoadFloats(&mean[cell]) + LoadFloats(&mean[kCells + cell]) +
+         LoadFloats(&mean[2 * kCells + cell]) + LoadFloats(&mean[3 * kCells + cell])) *
+        Float(0.25F);
     const Floats luma =
-        LoadVariance(&noise.luma[cell]) * nl + lf + Square(lrel * LoadFloats(&mean[cell]));
-    const Floats level = (LoadFloats(&mean[cell]) + LoadFloats(&mean[3 * kCells + cell])) * Float(0.5F) - Float(kBlackLevel);
-    StoreFloats(Float(724) * hn::ApproximateReciprocalSqrt(hn::Max(level, Float(8))), &weights.darkness[cell]);
+        variance(&noise.luma[cell], 0.45F, kLumaFloor) + Square(Float(kLumaFloorShare) * level);
+    weigh(luma, &weights.luma[cell]);
+    weigh(variance(&noise.chroma[cell], 0.6F, kChromaFloor), &weights.chroma[cell]);
+    weigh(variance(&noise.texture[cell], 0.55F, kTextureFloor), &weights.texture[cell]);
+    StoreFloats(
+        Float(724) * hn::ApproximateReciprocalSqrt(hn::Max(level - Float(kBlackLevel), Float(8))),
+        &weights.darkness[cell]);
     least = hn::Min(least, luma);
-    StoreFloats(one * hn::ApproximateReciprocalSqrt(luma), &weights.luma[cell]);
-    StoreFloats(one * hn::ApproximateReciprocalSqrt(LoadVariance(&noise.chroma[cell]) * nc + cf),
-                &weights.chroma[cell]);
-    StoreFloats(one * hn::ApproximateReciprocalSqrt(LoadVariance(&noise.texture[cell]) * nt + tf),
-                &weights.texture[cell]);
+    blinks += blink;
   }
-  return hn::GetLane(hn::MinOfLanes(kFloat, least));
+  return {hn::GetLane(hn::MinOfLanes(kFloat, least)),
+          hn::GetLane(hn::SumOfLanes(kFloat, blinks)) / kCells};
 }
 
 }  // namespace rankmask::HWY_NAMESPACE
@@ -76,7 +110,7 @@ CellBits ScoreCells(const TileFit& fit, const TileWeights& weights, const ScoreR
 }
 
 HWY_EXPORT(WeighCells);
-float WeighCells(const TileNoise& noise, const TileBytes& mean, TileWeights& weights) {
+NoiseSummary WeighCells(const TileNoise& noise, const TileBytes& mean, TileWeights& weights) {
   return HWY_DYNAMIC_DISPATCH(WeighCells)(noise, mean, weights);
 }
 

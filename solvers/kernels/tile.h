@@ -3,8 +3,6 @@
 #include <array>
 #include <cstdint>
 
-#include "solvers/tune.h"
-
 // The data of one tile, as the kernels lay it out.
 //
 // A tile is 16x16 luma pixels with their two 8x8 chroma blocks. It is stored as six planes of 8x8
@@ -29,6 +27,7 @@ inline constexpr int kLevelBits = 3;
 inline constexpr float kLevel = 1 << kLevelBits;
 inline constexpr float kNoiseLevel = 128;
 inline constexpr float kBasisOne = 32768;
+inline constexpr float kBlinkOne = 32767;
 // Light scales luma above this level.
 inline constexpr float kBlackLevel = 16;
 
@@ -75,12 +74,19 @@ struct TileLight {
   float v_offset = 0;
 };
 
-// The standard deviation of each part of a cell's residual.
+// The standard deviation of each part of a cell's residual, and how often its score blinks.
 struct TileNoise {
   Cells<int16_t> luma;
   Cells<int16_t> chroma;
   Cells<int16_t> texture;
   Cells<int16_t> blink;
+};
+
+// The slowly changing half of a tile's model.
+struct TileMemory {
+  TileSample mean_fraction;  // What rounding took from the mean, in 128ths of a level.
+  TileNoise noise;
+  Cells<int16_t> samples;  // How many each cell has learned from.
 };
 
 // What scoring multiplies each part of a cell's residual by: about 1 / noise, in 512ths.

@@ -72,7 +72,8 @@ class BitMask {
   std::vector<uint64_t> words_;
 };
 
-// Calls visit(index, bits) for the words of a row that hold pixels [begin, end), which is not empty.
+// Calls visit(index, bits) for the words of a row that hold pixels [begin, end), which is not
+// empty.
 template <typename Visit>
 void ForEachWordOfRun(int begin, int end, Visit visit) {
   constexpr unsigned kBits = BitMask::kWordBits;

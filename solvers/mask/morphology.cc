@@ -10,7 +10,8 @@ namespace {
 
 void Spread(const BitMask& mask, uint64_t flip, BitMask& result) {
   if (result.size() != mask.size()) result.Reset(mask.size());
-  SpreadBits(mask.Row(0), mask.words_per_row(), mask.height(), mask.last_word(), flip, result.Row(0));
+  SpreadBits(mask.Row(0), mask.words_per_row(), mask.height(), mask.last_word(), flip,
+             result.Row(0));
 }
 
 }  // namespace

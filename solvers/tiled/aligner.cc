@@ -11,6 +11,16 @@ namespace {
 constexpr int kRegionsAcross = 6;
 constexpr int kRegionsDown = 5;
 constexpr float kFlat = 8;  // A variance, in grey levels.
+constexpr float kHalfCostUnlikeness = 0.2F;
+// Under this cost the camera has not moved, and nothing is searched.
+constexpr float kSteadyCost = 0.15F;
+// Over these, a shaking camera and then any camera get a search of the whole reach.
+constexpr float kDoubtfulCost = 0.35F;
+constexpr float kLostCost = 0.65F;
+// A shift must bring the cost down to this share.
+constexpr float kWorthwhileShare = 0.93F;
+constexpr double kDriftPixels = 4;
+constexpr float kDriftSeconds = 10;
 
 }  // namespace
 
@@ -66,13 +76,15 @@ float Aligner::Cost(const cv::Mat& luma, cv::Point shift, size_t every) const {
   for (size_t i = 0; i < probes_.size(); i += every, ++count) {
     const Probe& probe = probes_[i];
     const cv::Point at = probe.origin + shift;
-    const BlockSums sums = MatchBlock(luma.ptr(at.y) + at.x, static_cast<ptrdiff_t>(luma.step[0]), probe.pattern.data());
+    const BlockSums sums = MatchBlock(luma.ptr(at.y) + at.x, static_cast<ptrdiff_t>(luma.step[0]),
+                                      probe.pattern.data());
     const float level = sums.plain / kLumaValues;
     const float contrast = sums.square / kLumaValues - level * level;
     const float covariance = sums.cross / kLumaValues - level * probe.level;
     // One minus the correlation, which no change of light affects. Two flat blocks agree.
-    const float unlike = std::max(1 - (covariance + kFlat) / std::sqrt((contrast + kFlat) * (probe.contrast + kFlat)), 0.0F);
-    cost += unlike / (unlike + P(asat, 0.2));
+    const float unlike = std::max(
+        1 - (covariance + kFlat) / std::sqrt((contrast + kFlat) * (probe.contrast + kFlat)), 0.0F);
+    cost += unlike / (unlike + kHalfCostUnlikeness);
   }
   return cost / static_cast<float>(count);
 }
@@ -104,7 +116,7 @@ void Aligner::Reset() {
 }
 
 bool Aligner::HasDrifted() const {
-  return cv::norm(mean_shift_) >= P(drift, 4) && cv::norm(cv::Point2f(shift_) - mean_shift_) < 1.5;
+  return cv::norm(mean_shift_) >= kDriftPixels && cv::norm(cv::Point2f(shift_) - mean_shift_) < 1.5;
 }
 
 cv::Point Aligner::Align(const Model& model, const Picture& frame, const TileBits& hidden,
@@ -115,16 +127,18 @@ cv::Point Aligner::Align(const Model& model, const Picture& frame, const TileBit
     Choose(model, hidden, probes_[turn_ % probes_.size()]);
   } while (++turn_ < probes_.size());
   shift_ = Search(frame.y);
-  mean_shift_ += std::min(elapsed_seconds / 10, 0.1F) * (cv::Point2f(shift_) - mean_shift_);
+  mean_shift_ +=
+      std::min(elapsed_seconds / kDriftSeconds, 0.1F) * (cv::Point2f(shift_) - mean_shift_);
   return shift_;
 }
 
 cv::Point Aligner::Search(const cv::Mat& luma) const {
   const float unmoved = Cost(luma, {}, 1);
-  if (unmoved < P(aok, 0.15)) return {};
+  if (unmoved < kSteadyCost) return {};
   float cost = 0;
   cv::Point best = Descend(luma, Cost(luma, shift_, 1) < unmoved ? shift_ : cv::Point(), 1, cost);
-  if (cost > P(alost, 0.5)) {
+  if (cost > kLostCost ||
+      (cost > kDoubtfulCost && (best != cv::Point() || shift_ != cv::Point()))) {
     const int step = std::max(reach_ / 4, 1);
     cv::Point rough;
     float least = 1;
@@ -142,7 +156,7 @@ cv::Point Aligner::Search(const cv::Mat& luma) const {
       best = rough;
     }
   }
-  return cost < P(again, 0.9) * unmoved ? best : cv::Point();
+  return cost < kWorthwhileShare * unmoved ? best : cv::Point();
 }
 
 }  // namespace rankmask

@@ -8,6 +8,18 @@
 namespace rankmask {
 namespace {
 
+// One edge is stronger than another by this ratio and margin, in grey levels.
+constexpr float kEdgeRatio = 1.3F;
+constexpr float kEdgeMargin = 6;
+// A background counts as well seen from about this many samples, and fully from the second figure.
+constexpr float kSupportSamples = 12;
+constexpr float kMostSamples = 100;
+constexpr float kClearOdds = 3;
+constexpr float kEdgelessVote = 0.25F;
+// A ghost must win by some votes, and by a share of its outline.
+constexpr int kLeastVotes = 3;
+constexpr float kLeastVoteShare = 0.15F;
+
 cv::Vec3i FrameColour(const Picture& frame, cv::Point shift, cv::Point cell) {
   const int x = std::clamp(2 * cell.x + shift.x, 0, frame.y.cols - 1);
   const int y = std::clamp(2 * cell.y + shift.y, 0, frame.y.rows - 1);
@@ -19,7 +31,9 @@ cv::Vec3i FrameColour(const Picture& frame, cv::Point shift, cv::Point cell) {
   return {luma, frame.u.ptr(y / 2)[x / 2], frame.v.ptr(y / 2)[x / 2]};
 }
 
-float Size(const cv::Vec3i& step) { return static_cast<float>(std::abs(step[0]) + 2 * (std::abs(step[1]) + std::abs(step[2]))); }
+float Size(const cv::Vec3i& step) {
+  return static_cast<float>(std::abs(step[0]) + 2 * (std::abs(step[1]) + std::abs(step[2])));
+}
 
 // How much the model and the frame change over some stretch.
 struct Edge {
@@ -30,7 +44,8 @@ struct Edge {
 // Measures the three steps from `cell` outwards, as the mask's edge is only good to a cell or two.
 // Returns them taken together, which suits a soft edge, and then the one step where the frame and
 // the model part most, which suits a busy background.
-std::array<Edge, 2> MeasureEdge(const Model& model, const Observation& seen, cv::Point cell, cv::Point outwards) {
+std::array<Edge, 2> MeasureEdge(const Model& model, const Observation& seen, cv::Point cell,
+                                cv::Point outwards) {
   const cv::Vec3i first_in_model = model.CellColour(cell);
   const cv::Vec3i first_in_frame = FrameColour(*seen.frame, seen.shift, cell);
   cv::Vec3i in_model = first_in_model;
@@ -74,14 +89,43 @@ GhostFinder::GhostFinder(const Grid& grid) : patches_(grid.cells), ghosts_(grid.
   votes_.reserve(grid.usual_runs());
 }
 
-// The longer a patch has stayed, against the time that the model's side of the story was seen, the
-// less proof it takes.
+// The test is repeated for as long as an object rests, and one wrong verdict loses the object. So
+// a background that was seen for long yields only to clear proof, and one barely seen to a
+// majority.
 bool GhostFinder::Votes::ForGhost(const Component& patch) const {
-  const float doubt = held_seconds / (held_seconds + P(gsup, 0.2) * samples + 1);
+  if (asked == 0) return false;
+  const float support = samples / (asked * kSupportSamples);
+  const float odds = 1 + (kClearOdds - 1) * support * support / (1 + support * support);
+  // An outline that is an edge in neither is that of a patch of light, once it has lasted.
+  const float edgeless = (asked - ghost - object) * held_seconds / (held_seconds + asked);
   const auto outline = static_cast<float>(2 * (patch.box.width + patch.box.height));
-  const float undecided = asked - ghost - object;
-  return ghost + doubt * P(gund, 0.3) * undecided >
-         (P(gk, 1.5) - P(gdk, 0.7) * doubt) * object +  P(g0, 3) + P(gper, 0.2) * outline;
+  return ghost + kEdgelessVote * edgeless > odds * object + kLeastVotes + kLeastVoteShare * outline;
+}
+
+void GhostFinder::Votes::Add(const Model& model, const Observation& seen, const Watcher& watcher,
+                             cv::Point edge, cv::Point outwards) {
+  const cv::Point outside = edge + 2 * outwards;
+  const TileMemory& witness = model.memory[model.grid.TileOf(outside)];
+  const int lane = CellInTile(outside);
+  // Noise shows in a frame and has been averaged out of the model.
+  const float grain =
+      0.7F * static_cast<float>(witness.noise.luma[lane] + 2 * witness.noise.chroma[lane]) /
+      kNoiseLevel;
+  const int tile = model.grid.TileOf(edge);
+  const float support =
+      std::clamp<float>(model.memory[tile].samples[CellInTile(edge)], 1, kMostSamples);
+  // Background that is newer than the patch's may be a part of the same object.
+  const float credit =
+      std::clamp(1.5F * static_cast<float>(witness.samples[lane]) / support, 0.0F, 1.0F);
+  const auto exceeds = [](float a, float b) { return a > kEdgeRatio * b + kEdgeMargin; };
+  for (const Edge& measured : MeasureEdge(model, seen, edge - outwards, outwards)) {
+    const float in_frame = std::max(measured.in_frame - grain, 0.0F);
+    ghost += exceeds(measured.in_model, in_frame) ? credit / 2 : 0;
+    object += exceeds(in_frame, measured.in_model) ? credit / 2 : 0;
+  }
+  asked += credit;
+  held_seconds += credit * watcher.HeldSeconds(tile, CellInTile(edge));
+  samples += credit * support;
 }
 
 const BitMask& GhostFinder::Find(const Model& model, const Observation& seen,
@@ -91,26 +135,15 @@ const BitMask& GhostFinder::Find(const Model& model, const Observation& seen,
   votes_.assign(finder_.components().size(), {});
   const cv::Rect bounds({}, objects.size());
   for (const PixelRun& run : finder_.runs()) {
-    if (finder_.components()[run.component].area < P(garea, 4)) continue;
+    if (finder_.components()[run.component].area <= kLeastVotes) continue;
     Votes& votes = votes_[run.component];
     ForEachOpenSide(patches_, run, [&](cv::Point edge, cv::Point outwards) {
+      outwards *= model.grid.scale;
       const cv::Point outside = edge + 2 * outwards;
-      const cv::Point inside = edge - outwards;
-      if (!bounds.contains(outside) || !bounds.contains(inside)) return;
-      if (objects.Get(outside.x, outside.y)) return;
-      // Noise shows in a frame and has been averaged out of the model.
-      const TileNoise& noise = model.memory[model.grid.TileOf(outside)].noise;
-      const float grain = P(ggrain, 1) * static_cast<float>(noise.luma[CellInTile(outside)] + 2 * noise.chroma[CellInTile(outside)]) / kNoiseLevel;
-      for (const Edge& measured : MeasureEdge(model, seen, inside, outwards)) {
-        const float in_frame = std::max(measured.in_frame - grain, 0.0F);
-        const float margin = P(gmargin, 6), ratio = P(gratio, 1.3);
-        votes.ghost += measured.in_model > ratio * in_frame + margin ? 0.5F : 0;
-        votes.object += in_frame > ratio * measured.in_model + margin ? 0.5F : 0;
+      if (bounds.contains(outside) && bounds.contains(edge - outwards) &&
+          !objects.Get(outside.x, outside.y)) {
+        votes.Add(model, seen, watcher, edge, outwards);
       }
-      const int tile = model.grid.TileOf(edge);
-      votes.asked += 1;
-      votes.held_seconds += watcher.HeldSeconds(tile, CellInTile(edge));
-      votes.samples += std::min<float>(model.memory[tile].samples[CellInTile(edge)], P(gcap, 300));
     });
   }
   patches_.Reset(objects.size());

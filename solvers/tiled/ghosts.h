@@ -23,9 +23,13 @@ class GhostFinder {
     float asked = 0;
     float ghost = 0;
     float object = 0;
-    float held_seconds = 0;  // Summed.
+    // Sums over those asked.
+    float held_seconds = 0;
     float samples = 0;
 
+    // Asks the place where the cell at `edge` faces `outwards`.
+    void Add(const Model& model, const Observation& seen, const Watcher& watcher, cv::Point edge,
+             cv::Point outwards);
     bool ForGhost(const Component& patch) const;
   };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <vector>
 
@@ -16,7 +17,9 @@ struct Grid {
       : pixels(size),
         cells(ChromaSize(size)),
         columns((size.width + kTileSide - 1) / kTileSide),
-        rows((size.height + kTileSide - 1) / kTileSide) {}
+        rows((size.height + kTileSide - 1) / kTileSide),
+        scale(std::clamp(static_cast<int>(std::lround(std::pow(size.area() / 80000.0, 0.35))), 1,
+                         4)) {}
 
   int tiles() const { return columns * rows; }
   // More runs than the cell mask of a crowded scene has; buffers grow for any that has more.
@@ -32,6 +35,9 @@ struct Grid {
   cv::Size cells;
   int columns;
   int rows;
+  // Larger frames show larger objects with softer edges, so neighbourhoods grow by this factor:
+  // 1 up to 360p, 2 up to 720p, 3 at 1080p and 4 at 4K.
+  int scale;
 };
 
 // A cell's lane in its tile.

@@ -3,6 +3,23 @@
 #include <cmath>
 
 namespace rankmask {
+namespace {
+
+constexpr float kMemorySeconds = 16;
+constexpr float kMostRate =
+    1.0F / 16;  // However slow the camera, noise takes some samples to know.
+constexpr float kClip = 16;
+constexpr float kCoherentClip = 8;
+
+constexpr uint32_t kLeastWindow = 4;
+constexpr float kBasisMemorySamples = 80;
+constexpr int kMostRounds = 3;
+// Mean squares in grey levels. Variation this small is under the floors of the scores, so no basis
+// for it could change a mask.
+constexpr float kCalmEnergy = 9;
+constexpr float kLeastNoiseEnergy = 7;
+
+}  // namespace
 
 Learner::Learner(const Grid& grid, const SolverOptions& options)
     : length_(options.max_rank > 0 ? options.window_length : 1),
@@ -25,45 +42,54 @@ void Learner::PrefetchTile(const Model& model, int tile) const {
 
 void Learner::Learn(int tile, const TileFit& fit, const Lesson& lesson, Model& model,
                     WindowTally& tally) {
-  const CellBits hidden = lesson.hidden;
-  const size_t ring = static_cast<size_t>(tile) * length_;
-  const size_t slot = ring + taken_[tile] % length_;
+  const size_t slot = static_cast<size_t>(tile) * length_ + taken_[tile] % length_;
   const uint32_t taken = ++taken_[tile];
-  const TileEnergy energy = TakeSample(fit, model.memory[tile].noise, hidden, samples_[slot]);
-  missing_[slot] = hidden;
+  const TileEnergy energy =
+      TakeSample(fit, model.memory[tile].noise, lesson.hidden, samples_[slot]);
+  missing_[slot] = lesson.hidden;
 
-  const float rate = std::min(lesson.elapsed_seconds / P(memory, 16), 1.0F / 16);
-  const float energy_rate = std::max(1.0F / static_cast<float>(taken), rate * P(erate, 3));
+  const float elapsed = lesson.elapsed_seconds;
+  const float rate = std::min(elapsed / kMemorySeconds, kMostRate);
+  const float energy_rate = std::max(elapsed / std::max(model.age_seconds, elapsed), 3 * rate);
   const auto follow = [&](float& usual, float now) { usual += energy_rate * (now - usual); };
   follow(model.luma_energy(tile), energy.luma);
   follow(model.chroma_energy(tile), energy.chroma);
   follow(model.unexplained_energy(tile), energy.unexplained);
-  LearnCells(fit, model.weights[tile],
-             {hidden, lesson.coherent ? 0 : lesson.blinked & ~hidden, rate, lesson.elapsed_seconds / (lesson.elapsed_seconds + P(lmem, 16)),
-              lesson.coherent ? P(cclip, 8) : P(nclip, 16)},
-             model.means[tile], model.memory[tile]);
+  const LearnRule rule{.hidden = lesson.hidden,
+                       .blinked = lesson.coherent ? 0 : lesson.blinked & ~lesson.hidden,
+                       .rate = rate,
+                       .light_rate = elapsed / (elapsed + kMemorySeconds),
+                       .clip = lesson.coherent ? kCoherentClip : kClip};
+  LearnCells(fit, model.weights[tile], rule, model.means[tile], model.memory[tile]);
   model.Describe(tile);
 
   // The tile's index staggers the windows, so that no frame pays for all of them.
-  if (model.max_rank == 0 || (taken + tile) % hop_ != 0 || taken < 4) return;
+  if (model.max_rank > 0 && taken >= kLeastWindow && (taken + tile) % hop_ == 0) {
+    SlideWindow(tile, model, tally);
+  }
+}
+
+void Learner::SlideWindow(int tile, Model& model, WindowTally& tally) const {
   Spectrum& spectrum = model.spectra[tile];
-  if (model.luma_energy(tile) + model.chroma_energy(tile) < P(calm, 6)) {
+  if (model.luma_energy(tile) + model.chroma_energy(tile) < kCalmEnergy) {
     spectrum.rank = 0;
     return;
   }
-  const size_t count = std::min<size_t>(length_, taken);
+  const size_t ring = static_cast<size_t>(tile) * length_;
+  const size_t count = std::min<size_t>(length_, taken_[tile]);
   const Window window{std::span(samples_).subspan(ring, count),
                       std::span(missing_).subspan(ring, count)};
-  const float hop = static_cast<float>(hop_);
-  const WindowRule rule{std::sqrt(P(wvar, 0.5) * model.unexplained_energy(tile) + P(wfloor, 4)),
-                        std::exp(-hop / P(wmem, 80)), hop / static_cast<float>(length_),
-                        (int)P(rounds, 2)};
+  const auto hop = static_cast<float>(hop_);
+  const WindowRule rule{.noise = std::sqrt(model.unexplained_energy(tile) / 2 + kLeastNoiseEnergy),
+                        .keep = std::exp(-hop / kBasisMemorySamples),
+                        .weight = hop / static_cast<float>(length_),
+                        .max_rounds = kMostRounds};
   tally.rounds += SolveWindow(window, rule, shrink_, model.Basis(tile), spectrum);
   ++tally.windows;
-  const float samples =
-      std::min(hop / (1 - rule.keep), std::max(static_cast<float>(taken) * P(youngs, 100), hop));
-  for (int k = 0; k < spectrum.rank; ++k)
-    spectrum.spreads[k] = spectrum.values[k] / std::sqrt(samples);
+  const float remembered_samples = hop / (1 - rule.keep);
+  for (int k = 0; k < spectrum.rank; ++k) {
+    spectrum.spreads[k] = spectrum.values[k] / std::sqrt(remembered_samples);
+  }
 }
 
 }  // namespace rankmask

@@ -36,6 +36,8 @@ class Learner {
   void PrefetchTile(const Model& model, int tile) const;
 
  private:
+  void SlideWindow(int tile, Model& model, WindowTally& tally) const;
+
   int length_;
   int hop_;
   Shrinkage shrink_;

@@ -8,6 +8,11 @@ namespace {
 constexpr float kLeastGain = 0.1F;
 constexpr float kMostGain = 7;
 constexpr float kWhiteLevel = 255 - kBlackLevel;
+constexpr float kDarkLevel = 8;  // Near black a ratio is mostly noise.
+constexpr float kMaskedTrust = 0.1F;
+constexpr float kWholeFrameTrust = 0.002F;
+constexpr float kFarShare = 0.1F;
+constexpr float kReachTiles = 1.5F;
 
 float Square(float x) { return x * x; }
 
@@ -40,13 +45,27 @@ class LineFit {
 };
 
 // Smoothing forwards and backwards along each axis gives a wide kernel at a fixed cost.
-void SmoothWidely(TileArray& values) {
-  const float carry = P(carry, 0.6);
+void SmoothWidely(TileArray& values, float reach) {
+  const float carry = reach / (1 + reach);
   const auto blend = [carry](auto line, auto before) { line += carry * (before - line); };
   for (Eigen::Index i = 1; i < values.cols(); ++i) blend(values.col(i), values.col(i - 1));
   for (Eigen::Index i = values.cols() - 1; i > 0; --i) blend(values.col(i - 1), values.col(i));
   for (Eigen::Index i = 1; i < values.rows(); ++i) blend(values.row(i), values.row(i - 1));
   for (Eigen::Index i = values.rows() - 1; i > 0; --i) blend(values.row(i - 1), values.row(i));
+}
+
+// How ill the gains that fit the tiles' levels, given this offset, fit their textures.
+float TextureMisfit(const Model& model, const Moments& frame, float offset) {
+  const Moments& mean = model.moments;
+  float total = 0;
+  SurveyTiles(model.grid, [&](int column, int row) {
+    const int tile = model.grid.Index(column, row);
+    const float gain = (frame.level(tile) - offset) / std::max(mean.level(tile), kDarkLevel);
+    const float misfit = std::abs(frame.contrast(tile) -
+                                  gain * (2 * frame.covariance(tile) - gain * mean.contrast(tile)));
+    total += misfit / (misfit + 0.05F * frame.contrast(tile) + 6);
+  });
+  return total;
 }
 
 // The sums of each 2x2 block.
@@ -70,10 +89,9 @@ Lighting::Lighting(const Grid& grid) : grid_(grid) {
 }
 
 void Lighting::Fit(const Model& model, const Moments& frame, const TileBits& masked) {
-  const float thid = P(thid, 0.1);
   for (int row = 0; row < grid_.rows; ++row) {
     for (int column = 0; column < grid_.columns; ++column) {
-      clear_(column, row) = masked(column, row) != 0 ? thid : 1;
+      clear_(column, row) = masked(column, row) != 0 ? kMaskedTrust : 1;
     }
   }
   FitWholeFrame(model, frame);
@@ -82,7 +100,7 @@ void Lighting::Fit(const Model& model, const Moments& frame, const TileBits& mas
   gain_ = AroundCorners(corners_) / 4;
   MeasureMisfits(frame, model.moments);
   misfit_ += (frame.level - gain_ * model.moments.level - whole_.offset).square() +
-             P(qc, 4) * chroma_misfit_;
+             kChromaWeight * chroma_misfit_;
 }
 
 // Robust regression of the tiles' levels on the model's, with an ever narrower tolerance.
@@ -97,11 +115,11 @@ void Lighting::FitWholeFrame(const Model& model, const Moments& frame) {
     const float miss = Square(frame.level(tile) - gain * mean.level(tile) - offset);
     return clear_(tile) * (Square(alike) + 0.01F) * Square(tolerance / (tolerance + miss));
   };
+  LineFit luma;
   LineFit u;
   LineFit v;
   for (const float tolerance : {1e4F, 100.0F, 16.0F}) {
-    LineFit luma;
-    u = v = {};
+    luma = u = v = {};
     SurveyTiles(grid_, [&](int column, int row) {
       const int tile = grid_.Index(column, row);
       const float weight = weigh(tile, tolerance);
@@ -109,8 +127,13 @@ void Lighting::FitWholeFrame(const Model& model, const Moments& frame) {
       u.Add(mean.u(tile), frame.u(tile), weight);
       v.Add(mean.v(tile), frame.v(tile), weight);
     });
-    gain = std::clamp(luma.Slope(luma.Ratio(4), P(gpull, 30)), kLeastGain, kMostGain);
+    gain = std::clamp(luma.Slope(luma.Ratio(4), 30), kLeastGain, kMostGain);
     offset = luma.Offset(gain);
+  }
+  // Light that differs from place to place can pass for an offset. Texture tells them apart.
+  if (TextureMisfit(model, frame, 0) <= TextureMisfit(model, frame, offset)) {
+    gain = std::clamp(luma.Ratio(4), kLeastGain, kMostGain);
+    offset = 0;
   }
   const float chroma_gain =
       std::clamp((u.Slope(gain, 10) + v.Slope(gain, 10)) / 2, kLeastGain, kMostGain);
@@ -138,37 +161,35 @@ void Lighting::MeasureMisfits(const Moments& frame, const Moments& mean) {
 // texture and colour, and the more so the more texture it has to show for it.
 void Lighting::Vote(const Model& model, const Moments& frame) {
   const Moments& mean = model.moments;
-  const float dark = P(dark, 8);  // Near black a ratio is mostly noise.
   const float usual = whole_.gain[0];
-  gain_ =
-      (usual + (frame.level - whole_.offset - usual * mean.level) / (mean.level.max(0.0F) + dark))
-          .max(kLeastGain)
-          .min(kMostGain);
+  gain_ = (usual +
+           (frame.level - whole_.offset - usual * mean.level) / (mean.level.max(0.0F) + kDarkLevel))
+              .max(kLeastGain)
+              .min(kMostGain);
   MeasureMisfits(frame, mean);
-  const auto surprise = misfit_ / (model.luma_energy * P(tv, 1) + P(tl, 6) +
-                                   P(tt, 0.05) * mean.contrast * gain_.square()) +
-                        chroma_misfit_ / (model.chroma_energy + P(tc, 3));
+  const auto surprise = misfit_ / (model.luma_energy + 6 + 0.05F * mean.contrast * gain_.square()) +
+                        chroma_misfit_ / (model.chroma_energy + 3);
   auto trust = trust_.block(1, 1, grid_.columns, grid_.rows);
   // The fourth power falls like exp(-surprise).
-  trust = clear_ * (mean.contrast + P(t0, 10)) /
-          ((mean.contrast + P(t1, 60)) * (1 + surprise / 4).square().square());
+  trust =
+      clear_ * (mean.contrast + 10) / ((mean.contrast + 60) * (1 + surprise / 4).square().square());
   // A tile that is black, or burnt out, no longer follows the light.
-  trust *= (frame.level.min(kWhiteLevel - frame.level) / P(room, 16)).max(0.01F).min(1.0F);
+  trust *= (frame.level.min(kWhiteLevel - frame.level) / 16).max(0.01F).min(1.0F);
   trusted_gain_.block(1, 1, grid_.columns, grid_.rows) = trust * gain_;
 }
 
 // Normalised convolution: a corner takes the trusted gains of its four tiles, those further off
 // where these are silent, and at last that of the whole frame.
 void Lighting::Spread() {
-  const float none = P(none, 0.002);
+  const auto scale = static_cast<float>(grid_.scale);
   const auto gather = [&](const TileArray& votes) {
     wide_ = votes;
-    SmoothWidely(wide_);
-    wide_ = votes + P(far, 0.1) * wide_;
+    SmoothWidely(wide_, kReachTiles * scale);
+    wide_ = votes + kFarShare * scale * scale * wide_;
     return AroundCorners(wide_);
   };
-  corners_ = gather(trusted_gain_) + none * whole_.gain[0];
-  corners_ /= gather(trust_) + none;
+  corners_ = gather(trusted_gain_) + kWholeFrameTrust * whole_.gain[0];
+  corners_ /= gather(trust_) + kWholeFrameTrust;
 }
 
 }  // namespace rankmask

@@ -8,6 +8,9 @@ namespace rankmask {
 // white balance give, and on top a smooth field of gains, as lamps and clouds give.
 class Lighting {
  public:
+  // In a misfit, chroma weighs this much more than luma.
+  static constexpr float kChromaWeight = 4;
+
   explicit Lighting(const Grid& grid);
 
   // `masked` cells held objects in the last frame.

@@ -5,6 +5,7 @@
 #include "solvers/kernels/fit.h"
 #include "solvers/kernels/measure.h"
 #include "solvers/kernels/score.h"
+#include "solvers/kernels/seed.h"
 
 namespace rankmask {
 
@@ -23,7 +24,7 @@ Model::Model(cv::Size size, int rank_limit)
       vectors(static_cast<size_t>(grid.tiles()) * max_rank),
       moments(grid),
       weights(grid.tiles()) {
-  for (TileArray* array : {&luma_energy, &chroma_energy, &unexplained_energy, &calmest}) {
+  for (TileArray* array : {&luma_energy, &chroma_energy, &unexplained_energy, &blink, &calmest}) {
     array->setZero(grid.columns, grid.rows);
   }
 }
@@ -50,7 +51,9 @@ void Model::Seed(int tile, const TileFit& fit, CellBits cells) {
 void Model::Describe(int tile) {
   const TileSums sums = MeasureMean(means[tile]);
   moments.Set(tile, sums, sums.luma / kLumaValues - kBlackLevel);
-  calmest(tile) = WeighCells(memory[tile].noise, means[tile], weights[tile]);
+  const NoiseSummary noise = WeighCells(memory[tile].noise, means[tile], weights[tile]);
+  blink(tile) = noise.blink;
+  calmest(tile) = noise.calmest;
 }
 
 cv::Vec3i Model::CellColour(cv::Point cell) const {

@@ -75,7 +75,9 @@ struct Model {
   // Derived.
   Moments moments;
   std::vector<TileWeights> weights;
-  TileArray calmest;  // The least luma variance that a cell of the tile is scored against.
+  // As in NoiseSummary.
+  TileArray blink;
+  TileArray calmest;
 };
 
 }  // namespace rankmask

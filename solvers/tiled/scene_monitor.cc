@@ -70,7 +70,7 @@ SceneVerdict SceneMonitor::Judge(const Model& model, const Observation& seen, fl
       survey.even > 0.75F * survey.all) {
     return SceneVerdict::kBlank;
   }
-  const bool other_pattern = survey.lost >= P(lost, 0.75) * survey.textured &&
+  const bool other_pattern = survey.lost >= 0.75F * survey.textured &&
                              survey.lost + survey.gained > 0.3F * survey.all &&
                              survey.off_level > 0.25F * survey.all;
   // An infrared switch can keep every pattern, but it takes the colour away or brings it back.

@@ -9,6 +9,11 @@ namespace rankmask {
 
 namespace {
 
+// A tile is quiet while its misfit is within this many variances of its calmest cell.
+constexpr float kQuietVariances = 2;
+// Scores are this many times higher at full sensitivity than at none.
+constexpr double kSensitivitySpan = 6;
+
 // The share by which a tile's brightest corner exceeds its darkest.
 float Unevenness(const TileLight& light) {
   const auto [a, b, c, d] = light.gain;
@@ -18,7 +23,7 @@ float Unevenness(const TileLight& light) {
 }  // namespace
 
 void Scorer::SetSensitivity(double sensitivity) {
-  scale_ = static_cast<float>(std::pow(6, sensitivity - 0.5)) * P(scale, 1);
+  scale_ = static_cast<float>(std::pow(kSensitivitySpan, sensitivity - 0.5));
 }
 
 void Scorer::ScoreRow(const Model& model, int row, Observation& seen, Structure& structure) const {
@@ -26,7 +31,7 @@ void Scorer::ScoreRow(const Model& model, int row, Observation& seen, Structure&
   const auto raise = [&](int column, CellBits cells) {
     seen.blinked(column, row) = cells ^ std::exchange(seen.raised(column, row), cells);
   };
-  const float quiet_share = P(quiet, 2) / (scale_ * scale_);
+  const float quiet_share = kQuietVariances / (scale_ * scale_);
   Columns busy;
   for (int column = 0; column < grid.columns; ++column) {
     const int tile = grid.Index(column, row);
@@ -49,7 +54,7 @@ void Scorer::ScoreRow(const Model& model, int row, Observation& seen, Structure&
       [&](int column) {
         const CellBits excluded = fitter.Excluded(column, row);
         const TileFit& fit = fitter.Fit(column, row, excluded | seen.hidden(column, row));
-        const ScoreRule rule{scale_, Unevenness(seen.lighting.At(column, row)) * P(bright, 1)};
+        const ScoreRule rule{scale_, Unevenness(seen.lighting.At(column, row))};
         raise(column,
               ScoreCells(fit, model.weights[grid.Index(column, row)], rule, excluded, scores));
         structure.SetScores(column, row, scores);

@@ -11,6 +11,18 @@
 namespace rankmask {
 namespace {
 
+// Smoothed scores, in standard deviations. Weak cells form patches. A patch is an object if enough
+// of it is strong, which takes more where the background blinks. A hole in an object is filled if
+// enough of it is at least faint; otherwise it is background showing through.
+constexpr float kFaint = 1;
+constexpr float kWeak = 3.25F;
+constexpr float kStrong = 5.2F;
+constexpr float kStrongForBlinking = 1;
+constexpr float kBlinkingShare = 0.02F;
+constexpr double kLeastStrongShare = 0.05;
+constexpr int kLeastStrongCells = 8;
+constexpr double kLeastFaintShare = 0.5;
+
 uint8_t Score(float deviations) { return static_cast<uint8_t>(deviations * kScoreUnit); }
 
 }  // namespace
@@ -38,9 +50,6 @@ void CellPlane::Extend(int top, int bottom) {
 
 Structure::Structure(const Grid& grid)
     : grid_(grid),
-      scale_(std::clamp(
-          static_cast<int>(std::lround(std::pow(grid.pixels.area() / 80000.0, P(spow, 0.35)))), 1,
-          4)),
       scores_(grid),
       near_(grid),
       weak_(grid.cells),
@@ -74,23 +83,33 @@ void Structure::Smooth(int row) {
   near_.Extend(rows.start, rows.end);
 }
 
-void Structure::Threshold(int row) {
-  Aligned<uint8_t, kMaxFrameSide / 2> wide;
-  const cv::Range rows = CellRows(row);
+void Structure::Threshold(int row, const TileArray& blink) {
+  using Bytes = Aligned<uint8_t, kMaxFrameSide / 2>;
   const int blocks = near_.blocks();
+  Bytes wide;
+  Bytes strong;
+  Bytes weak;
+  Bytes faint;
+  std::fill_n(weak.begin(), blocks * CellPlane::kBlock, Score(kWeak));
+  std::fill_n(faint.begin(), blocks * CellPlane::kBlock, Score(kFaint));
+  for (int column = 0; column < blocks * CellPlane::kBlock / kCellsPerSide; ++column) {
+    const float share = blink(std::min(column, grid_.columns - 1), row);
+    std::memset(&strong[column * size_t{kCellsPerSide}],
+                Score(kStrong + kStrongForBlinking * share / (share + kBlinkingShare)),
+                kCellsPerSide);
+  }
+  const cv::Range rows = CellRows(row);
   for (int y = rows.start; y < rows.end; ++y) {
-    SmoothRow(near_.Row(y), near_.stride(), std::min(8, (int)P(wstep, 2) * scale_), blocks,
-              wide.data());
-    ThresholdRow(near_.Row(y), P(wmix, 1) ? wide.data() : near_.Row(y), Score(P(weak, 3.2)), blocks,
-                 weak_.Row(y));
-    ThresholdRow(wide.data(), wide.data(), Score(P(strong, 5.6)), blocks, strong_.Row(y));
-    ThresholdRow(near_.Row(y), near_.Row(y), Score(P(faint, 1)), blocks, faint_.Row(y));
+    SmoothRow(near_.Row(y), near_.stride(), 2 * grid_.scale, blocks, wide.data());
+    ThresholdRow(near_.Row(y), wide.data(), weak.data(), blocks, weak_.Row(y));
+    ThresholdRow(wide.data(), wide.data(), strong.data(), blocks, strong_.Row(y));
+    ThresholdRow(near_.Row(y), near_.Row(y), faint.data(), blocks, faint_.Row(y));
   }
 }
 
 void Structure::FindObjects(int smallest, const BitMask& ignored, BitMask& objects) {
   weak_.ClearPadding();
-  const int radius = scale_ * P(close, 1);
+  const int radius = grid_.scale;
   for (int i = 0; i < 2 * radius; ++i) {
     (i < radius ? Dilate : Erode)(weak_, scratch_);
     std::swap(weak_, scratch_);
@@ -109,8 +128,9 @@ void Structure::KeepStrong(int smallest, BitMask& objects) {
   objects.Reset(grid_.cells);
   for (const PixelRun& run : finder_.runs()) {
     const int area = finder_.components()[run.component].area;
-    if (area >= smallest &&
-        tally_[run.component] > P(sshare, 0.05) * area + P(smin, 5) * scale_ * scale_)
+    if (area >= smallest && tally_[run.component] > kLeastStrongShare * area + kLeastStrongCells *
+                                                                                   grid_.scale *
+                                                                                   grid_.scale)
       objects.SetRun(run.y, run.begin, run.end);
   }
 }
@@ -127,7 +147,7 @@ void Structure::FillHoles(BitMask& objects) {
   }
   for (const PixelRun& run : finder_.runs()) {
     const Component& hole = finder_.components()[run.component];
-    if (enclosed(hole) && tally_[run.component] >= P(hshare, 0.5) * hole.area)
+    if (enclosed(hole) && tally_[run.component] >= kLeastFaintShare * hole.area)
       objects.SetRun(run.y, run.begin, run.end);
   }
 }

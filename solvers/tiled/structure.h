@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "solvers/mask/components.h"
-#include "solvers/tiled/grid.h"
+#include "solvers/tiled/model.h"
 
 namespace rankmask {
 
@@ -11,6 +11,7 @@ namespace rankmask {
 class CellPlane {
  public:
   static constexpr int kMargin = 8;
+  static constexpr int kBlock = 64;
 
   explicit CellPlane(const Grid& grid);
 
@@ -21,8 +22,6 @@ class CellPlane {
   void Extend(int top, int bottom);
 
  private:
-  static constexpr int kBlock = 64;
-
   cv::Size size_;
   int blocks_;
   ptrdiff_t stride_;
@@ -40,12 +39,9 @@ class Structure {
   void SetScores(int column, int row, const Cells<uint8_t>& scores);
   void FinishScores(int row);
   void Smooth(int row);
-  void Threshold(int row);
+  void Threshold(int row, const TileArray& blink);
   // Writes a mask of cells, with no object of fewer than `smallest` and nothing `ignored`.
   void FindObjects(int smallest, const BitMask& ignored, BitMask& objects);
-
-  CellPlane& scores() { return scores_; }
-  CellPlane& near() { return near_; }
 
  private:
   void KeepStrong(int smallest, BitMask& objects);
@@ -53,7 +49,6 @@ class Structure {
   cv::Range CellRows(int row) const;
 
   Grid grid_;
-  int scale_;
   CellPlane scores_;
   CellPlane near_;
   BitMask weak_;

@@ -12,6 +12,10 @@ namespace {
 
 constexpr int kMaxPowerSteps = 8;
 constexpr float kPowerTolerance = 0.01F;
+constexpr float kSparseDeviations = 4;
+constexpr float kEdgeMargin = 1.5F;
+// A change to the window with less energy than this, in squared noise edges, is not worth a round.
+constexpr float kSettledChange = 0.25F;
 
 // Solves one window with matrices of a fixed size, padded with zeros, which Eigen unrolls.
 template <int kSize>
@@ -96,7 +100,7 @@ class WindowSolver {
 
   // Returns whether the sparse part moved enough to matter to the basis.
   bool SparseStep() {
-    const float threshold = P(sparse, 4) * rule_.noise * kLevel;
+    const float threshold = kSparseDeviations * rule_.noise * kLevel;
     std::array<bool, kSize> moved{};
     float change = 0;
     for (int j = 0; j < length_; ++j) {
@@ -111,7 +115,7 @@ class WindowSolver {
       moved[column] = step > 0;
       change += step * scale_[column] * scale_[column];
     }
-    if (change < P(settle, 1)) return false;
+    if (change < kSettledChange) return false;
     for (int j = old_rank_; j < old_rank_ + length_; ++j) {
       if (moved[j]) Multiply(j, old_rank_ + length_);
     }
@@ -135,7 +139,7 @@ class WindowSolver {
 }  // namespace
 
 float NoiseEdge(float noise, int length) {
-  return P(edge, 1.5) * noise *
+  return kEdgeMargin * noise *
          (std::sqrt(float{kTileValues}) + std::sqrt(static_cast<float>(length)));
 }
 

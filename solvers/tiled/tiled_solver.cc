@@ -15,7 +15,6 @@
 #include "solvers/worker_pool.h"
 
 namespace rankmask {
-cv::Mat g_debug;
 namespace {
 
 constexpr float kLearningSeconds = 2;
@@ -52,11 +51,11 @@ class TiledSolver final : public Solver {
         structure_(grid_),
         outliner_(grid_),
         updater_(grid_, options),
-        rows_(grid_.rows),
+        tallies_(grid_.rows),
         objects_(grid_.cells),
         grown_(grid_.cells),
         unshifted_(size) {
-    Retune(options);
+    TiledSolver::Retune(options);
   }
 
   StepSummary Step(const Picture& frame, double seconds, BitMask& mask) override {
@@ -64,8 +63,6 @@ class TiledSolver final : public Solver {
     if (!started_) Start(frame);
     if (!frozen_ && aligner_.HasDrifted()) Start(BackgroundAsSeenIn(frame));
     Detect(frame, elapsed);
-    g_debug =
-        cv::Mat(grid_.cells, CV_8UC1, structure_.scores().Row(0), structure_.scores().stride());
 
     const float foreground =
         static_cast<float>(objects_.Count()) / static_cast<float>(grid_.cells.area());
@@ -86,10 +83,10 @@ class TiledSolver final : public Solver {
       seen_.masked.ReadRow(objects_, row);
       seen_.hidden.ReadRow(grown_, row);
       outliner_.TraceRow(model_, seen_, row);
-      rows_[row].tally = learn ? updater_.UpdateRow(row, seen_, model_) : WindowTally{};
+      tallies_[row] = learn ? updater_.UpdateRow(row, seen_, model_) : WindowTally{};
     });
     WriteMask(mask);
-    return Summary();
+    return Summary(mask);
   }
 
   void Reset() override {
@@ -132,11 +129,6 @@ class TiledSolver final : public Solver {
   }
 
  private:
-  struct RowSummary {
-    WindowTally tally;
-    int pixels = 0;
-  };
-
   void ForEachRow(absl::FunctionRef<void(int)> body) { ParallelFor(pool_, grid_.rows, body); }
 
   // The first picture is the first guess. What it has wrong shows as ghosts, which are absorbed.
@@ -163,14 +155,13 @@ class TiledSolver final : public Solver {
     seen_.lighting.Fit(model_, seen_.moments, seen_.masked);
     ForEachRow([&](int row) { scorer_.ScoreRow(model_, row, seen_, structure_); });
     ForEachRow([&](int row) { structure_.Smooth(row); });
-    ForEachRow([&](int row) { structure_.Threshold(row); });
+    ForEachRow([&](int row) { structure_.Threshold(row, model_.blink); });
     structure_.FindObjects(smallest_cells_, ignored_, objects_);
   }
 
   // For a frame that gets no mask.
   StepSummary Withhold(SceneVerdict scene, const Picture& frame) {
-    if (scene == SceneVerdict::kBlank) return {.state = ModelState::kDegraded};
-    if (scene == SceneVerdict::kDoubtful) return {.state = ModelState::kLearning};
+    if (scene != SceneVerdict::kChanged) return {.state = ModelState::kDegraded};
     // A camera that is still turning restarts the model again and again. That is one change.
     const bool news = model_.age_seconds >= kLearningSeconds;
     Start(frame);
@@ -194,25 +185,21 @@ class TiledSolver final : public Solver {
   void WriteMask(BitMask& mask) {
     const bool shifted = seen_.shift != cv::Point();
     if (mask.size() != grid_.pixels) mask.Reset(grid_.pixels);
-    ForEachRow([&](int row) {
-      rows_[row].pixels = outliner_.SmoothRow(row, shifted ? unshifted_ : mask);
-    });
-    if (!shifted) return;
-    Translate(unshifted_, seen_.shift, mask);
+    ForEachRow([&](int row) { outliner_.SmoothRow(row, shifted ? unshifted_ : mask); });
+    if (shifted) Translate(unshifted_, seen_.shift, mask);
   }
 
-  StepSummary Summary() const {
+  StepSummary Summary(const BitMask& mask) const {
     StepSummary summary;
     if (model_.age_seconds >= kLearningSeconds) summary.state = ModelState::kTracking;
-    for (const RowSummary& row : rows_) {
-      summary.windows += row.tally.windows;
-      summary.window_iterations += row.tally.rounds;
-      summary.foreground_ratio += row.pixels;
+    for (const WindowTally& tally : tallies_) {
+      summary.windows += tally.windows;
+      summary.window_iterations += tally.rounds;
     }
     int ranks = 0;
     for (const Spectrum& spectrum : model_.spectra) ranks += spectrum.rank;
     summary.mean_rank = static_cast<double>(ranks) / grid_.tiles();
-    summary.foreground_ratio /= grid_.pixels.area();
+    summary.foreground_ratio = static_cast<double>(mask.Count()) / grid_.pixels.area();
     return summary;
   }
 
@@ -227,7 +214,7 @@ class TiledSolver final : public Solver {
   SceneMonitor monitor_;
   Outliner outliner_;
   Updater updater_;
-  std::vector<RowSummary> rows_;
+  std::vector<WindowTally> tallies_;
   // Masks of cells.
   BitMask ignored_;
   BitMask objects_;

@@ -5,12 +5,25 @@
 #include <utility>
 
 namespace rankmask {
+namespace {
+
+constexpr float kSampleSeconds = 0.3F;
+// A young model samples this many times in a stretch as long as its age.
+constexpr float kYoungSamples = 8;
+// After its first moments, a quiet tile takes one turn in this many.
+constexpr float kFirstSeconds = 0.5F;
+constexpr int kIdleTurns = 4;
+constexpr double kHiddenSeconds = 1.5;
+constexpr float kCoherentShare = 0.15F;
+
+}  // namespace
 
 Updater::Updater(const Grid& grid, const SolverOptions& options)
     : learner_(grid, options),
       watcher_(grid),
       ghost_finder_(grid),
-      watched_at_(grid.tiles()), learned_at_(grid.tiles()),
+      watched_at_(grid.tiles()),
+      learned_at_(grid.tiles()),
       ghost_bits_(grid) {}
 
 void Updater::Reset() {
@@ -26,7 +39,9 @@ void Updater::Retune(const SolverOptions& options) {
   watcher_.SetHold(options.hold_seconds);
 }
 
-float Updater::Since(double& last) const { return static_cast<float>(seconds_ - std::exchange(last, seconds_)); }
+float Updater::Since(double& last) const {
+  return static_cast<float>(seconds_ - std::exchange(last, seconds_));
+}
 
 bool Updater::Strikes(double lead) const {
   return std::floor(clock_ + lead) != std::floor(clock_before_ + lead);
@@ -35,7 +50,7 @@ bool Updater::Strikes(double lead) const {
 void Updater::Plan(const Model& model, const Observation& seen, const BitMask& objects,
                    float elapsed_seconds) {
   // A young model samples every frame, and slows down as it learns.
-  const float interval = std::min(model.age_seconds / P(ramp, 8), P(interval, 0.3));
+  const float interval = std::min(model.age_seconds / kYoungSamples, kSampleSeconds);
   seconds_ += elapsed_seconds;
   clock_before_ = clock_;
   if (elapsed_seconds > 0) clock_ += std::min(elapsed_seconds / interval, 1.0F);
@@ -49,7 +64,7 @@ WindowTally Updater::UpdateRow(int row, Observation& seen, Model& model) {
 
   // A tile that matches its mean has little to teach, so it sits out most turns.
   const auto turn = static_cast<int64_t>(clock_ + lead);
-  const int idle_turns = model.age_seconds < P(idleage, 0.5) ? 1 : P(idle, 4);
+  const int idle_turns = model.age_seconds < kFirstSeconds ? 1 : kIdleTurns;
   Columns due;
   for (int column = 0; column < model.grid.columns; ++column) {
     const int tile = model.grid.Index(column, row);
@@ -90,17 +105,16 @@ void Updater::UpdateTile(TileFitter& fitter, int column, int row, const Observat
                          Model& model, WindowTally& tally) {
   const int tile = model.grid.Index(column, row);
   const CellBits excluded = fitter.Excluded(column, row);
-  Lesson lesson{
-      .hidden = seen.hidden(column, row) | excluded,
-      .blinked = seen.blinked(column, row)};
+  Lesson lesson{.hidden = seen.hidden(column, row) | excluded,
+                .blinked = seen.blinked(column, row)};
   const TileFit& fit = fitter.Fit(column, row, lesson.hidden);
   const cv::Vec3f offset = seen.lighting.Offset(seen.moments, model.moments, tile);
-  lesson.coherent = offset.dot(offset) > P(coh, 0.15) * seen.lighting.misfit()(tile);
+  lesson.coherent = offset.dot(offset) > kCoherentShare * seen.lighting.misfit()(tile);
   const Watcher::Verdict verdict =
       watcher_.Watch(model, seen, column, row, fit, Since(watched_at_[tile]));
   if (verdict.restless) lesson.hidden = excluded;
   // A tile that is wholly hidden can only follow the light, which is in no hurry.
-  if (lesson.hidden != kAllCells || seconds_ - learned_at_[tile] > P(hidwait, 1.5)) {
+  if (lesson.hidden != kAllCells || seconds_ - learned_at_[tile] > kHiddenSeconds) {
     lesson.elapsed_seconds = Since(learned_at_[tile]);
     learner_.Learn(tile, fit, lesson, model, tally);
   }

@@ -5,6 +5,14 @@
 #include "solvers/kernels/watch.h"
 
 namespace rankmask {
+namespace {
+
+constexpr int kLeastRaisedCells = 4;
+constexpr float kTrendRate = 0.2F;
+constexpr float kRestlessMotion = 0.7F;
+constexpr float kRestlessOffsetShare = 0.05F;
+
+}  // namespace
 
 Watcher::Watcher(const Grid& grid) : cells_(grid.tiles()), trends_(grid.tiles()), settled_(grid) {}
 
@@ -20,11 +28,10 @@ Watcher::Verdict Watcher::Watch(const Model& model, const Observation& seen, int
   const CellBits masked = seen.masked(column, row);
   // What is left of a ghost may be too thin for the mask.
   const CellBits raised =
-      std::popcount(seen.raised(column, row)) >= P(rmin, 4) ? seen.raised(column, row) : 0;
+      std::popcount(seen.raised(column, row)) >= kLeastRaisedCells ? seen.raised(column, row) : 0;
   if ((masked | raised) == 0 && !Watches(tile)) return {};
   // The younger the model, the likelier that it is wrong, and the sooner a cell is tested.
-  const float still_seconds =
-      std::clamp(model.age_seconds * P(stillk, 0.1), P(still0, 0.1), P(still1, 1));
+  const float still_seconds = std::clamp(model.age_seconds * 0.1F, 0.1F, 1.0F);
   const WatchVerdict cells =
       WatchCells(fit, model.memory[tile].noise,
                  {masked | raised, elapsed_seconds, still_seconds, hold_seconds_}, cells_[tile]);
@@ -40,13 +47,12 @@ Watcher::Verdict Watcher::Watch(const Model& model, const Observation& seen, int
   }
   trend.active = true;
   const cv::Vec3f offset = seen.lighting.Offset(seen.moments, model.moments, tile);
-  const float rate = P(rrate, 0.2);
-  const bool moved = P(rmove, 3) * std::popcount(cells.moving & masked) > std::popcount(masked);
-  trend.offset += rate * (offset - trend.offset);
-  trend.misfit += rate * (seen.lighting.misfit()(tile) - trend.misfit);
-  trend.motion += rate * ((moved ? 1.0F : 0.0F) - trend.motion);
-  verdict.restless = trend.motion > P(rmotion, 0.7) &&
-                             trend.offset.dot(trend.offset) < P(rzero, 0.05) * trend.misfit;
+  const bool moved = 3 * std::popcount(cells.moving & masked) > std::popcount(masked);
+  trend.offset += kTrendRate * (offset - trend.offset);
+  trend.misfit += kTrendRate * (seen.lighting.misfit()(tile) - trend.misfit);
+  trend.motion += kTrendRate * ((moved ? 1.0F : 0.0F) - trend.motion);
+  verdict.restless = trend.motion > kRestlessMotion &&
+                     trend.offset.dot(trend.offset) < kRestlessOffsetShare * trend.misfit;
   return verdict;
 }
 

@@ -11,7 +11,7 @@ class Watcher {
  public:
   struct Verdict {
     CellBits unsettled = 0;  // Are in the mask, and have moved of late.
-    CellBits expired = 0;  // Have outstayed the hold time.
+    CellBits expired = 0;    // Have outstayed the hold time.
     // The tile keeps changing about its own mean, as noise and leaves do and objects do not.
     bool restless = false;
   };
@@ -36,7 +36,7 @@ class Watcher {
   struct Trend {
     cv::Vec3f offset;  // Of Y, U and V from the lit mean.
     float misfit = 0;
-    float motion = 0;  // The share of samples in which most masked cells changed.
+    float motion = 0;  // The share of samples in which many masked cells changed.
     bool active = false;
   };
 

@@ -1,14 +1,20 @@
 find_package(benchmark CONFIG REQUIRED)
 
-# Each NAME_bench.cc is a Google Benchmark program. CTest does not run them.
-file(GLOB sources CONFIGURE_DEPENDS *_bench.cc)
-foreach(source IN LISTS sources)
-  get_filename_component(name ${source} NAME_WE)
-  add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE rankmask_pipeline benchmark::benchmark_main)
-endforeach()
+# Google Benchmark programs. CTest does not run them; scripts/benchmark does.
+function(rankmask_add_benchmark name)
+  add_executable(${name} ${name}.cc)
+  target_link_libraries(${name} PRIVATE ${ARGN} rankmask_pipeline benchmark::benchmark_main)
+endfunction()
 
-add_executable(serve_load serve_load.cc)
-target_link_libraries(serve_load PRIVATE rankmask_test_client nlohmann_json::nlohmann_json)
-target_compile_definitions(serve_load PRIVATE RANKMASK_PROGRAM="$<TARGET_FILE:rankmask>")
-add_dependencies(serve_load rankmask)
+rankmask_add_benchmark(codecs_bench)
+
+rankmask_add_benchmark(service_bench rankmask_test_client nlohmann_json::nlohmann_json)
+target_compile_definitions(service_bench PRIVATE RANKMASK_PROGRAM="$<TARGET_FILE:rankmask>")
+add_dependencies(service_bench rankmask)
+
+# CNT is in OpenCV's contrib package, which only the benchmark and lint scripts install.
+find_library(OPENCV_bgsegm_LIBRARY opencv_bgsegm)
+if(OPENCV_bgsegm_LIBRARY)
+  rankmask_find_opencv(bgsegm video)
+  rankmask_add_benchmark(solver_bench opencv::bgsegm opencv::video)
+endif()

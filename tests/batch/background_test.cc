@@ -77,7 +77,7 @@ TEST(FrameSampler, SpreadsABoundedSampleOverAnHour) {
   FrameSampler sampler;
   for (int frame = 0; frame < 90000; ++frame) {
     if (sampler.WantsNext())
-      sampler.Keep({cv::Mat(4, 4 + frame % 3, CV_8UC1, frame / 512), {}, {}});
+      sampler.Keep({cv::Mat(4, 4 + frame % 3, CV_8UC1, std::floor(frame / 512.0)), {}, {}});
     ASSERT_LE(sampler.samples().size(), 128);
   }
   ASSERT_GE(sampler.samples().size(), 64);

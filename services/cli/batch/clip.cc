@@ -33,8 +33,9 @@ absl::StatusOr<FrameFeed> WithinRange(const FrameFeed& all, const FrameRange& ra
         return absl::InvalidArgumentError(
             fmt::format("--first is {}, but the source has {} frames", range.first, seen));
       }
-      if (!frame || (++seen >= range.first && (seen - range.first) % range.every == 0))
-        return frame;
+      ++seen;
+      if (!frame) break;
+      if (seen >= range.first && (seen - range.first) % range.every == 0) return frame;
     }
     return std::nullopt;
   };

@@ -71,8 +71,8 @@ def print_comparison(scratch: Path, clips: Path, wallflower: Path) -> None:
         *(clips / name for name in TRUE_BACKGROUNDS),
     ]:
         rows += compare(scratch, clip, BATCH)
-        (heavier,) = compare(scratch, clip, "ialm", "--set", "rank_weight=3")
-        rows.append(heavier | {"solver": "ialm, weight 3"})
+        (heavier,) = compare(scratch, clip, "ialm", "--set", "rank_weight=6")
+        rows.append(heavier | {"solver": "ialm, weight 6"})
         rows += compare(scratch, clip, "gosus,mod-reprocs")
     print_table(rows)
 

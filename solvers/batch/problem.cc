@@ -23,6 +23,8 @@ Problem::Problem(Matrix x, BatchOptions options, WorkerPool* pool, IterationObse
   }
   for (const Index i : missing_) x_(i) = 0;
   norm_ = x_.norm();
+  // Black borders hold no component, however much of a frame they take.
+  fillable_ = options_.errors_cluster ? static_cast<double>((x_.array() != 0).count()) : observed_;
 }
 
 void Problem::FillMissing(const Matrix& low_rank) {
@@ -57,7 +59,7 @@ double Problem::NoiseLevel(const Matrix& low_rank) const {
 
 double Problem::NoiseEdge(double bound) const {
   // Errors that cluster add up faster than independent ones.
-  constexpr double kClusterFactor = 3;
+  constexpr double kClusterFactor = 6;
   // A component that fills the matrix up to the bound must pass, however few the columns are.
   constexpr double kFullComponentShare = 0.6;
   const auto rows = static_cast<double>(x_.rows());
@@ -67,7 +69,7 @@ double Problem::NoiseEdge(double bound) const {
                                                        : std::sqrt(rows) + std::sqrt(columns);
   const double edge = (options_.errors_cluster ? kClusterFactor : 1) * options_.rank_weight *
                       reach * std::sqrt(observed_share());
-  const double full_component = std::sqrt(rows * columns) * observed_share();
+  const double full_component = std::sqrt(fillable_ * observed_share());
   return bound * std::min(edge, kFullComponentShare * full_component);
 }
 

@@ -69,6 +69,7 @@ class Problem {
   std::vector<Index> missing_;
   std::vector<Index> noise_samples_;
   double observed_ = 0;
+  double fillable_ = 0;
   double norm_ = 0;
   int iterations_ = 0;
   double squared_error_ = 0;

@@ -181,6 +181,18 @@ TEST_F(Batch, DegenerateMatricesGiveFiniteSplits) {
   }
 }
 
+TEST_F(Batch, FindsTheBackgroundOfAShortClipThatIsMostlyBlack) {
+  Matrix truth = Matrix::Zero(2000, 12);
+  truth.topRows(400).colwise() =
+      (120 + 30 * GaussianMatrix(400, 1, random_).array()).matrix().col(0);
+  Matrix x = truth;
+  for (Index j = 0; j < x.cols(); ++j) x.block(30 * j, j, 30, 1).setConstant(250);
+  options_ = BatchOptions::ForVideo();
+  for (const char* solver : {"nncrpca", "ncrpca"}) {
+    EXPECT_LT(RelativeError(Solve(solver, x).low_rank, truth), 0.02) << solver;
+  }
+}
+
 TEST_F(Batch, SaysWhenTheIterationsRanOut) {
   options_.max_iterations = 2;
   const Decomposition found = Solve("nncrpca", Corrupt(PlantLowRank(50, 50, 2, random_), 0.1, 9));

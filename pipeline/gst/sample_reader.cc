@@ -4,27 +4,13 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "pipeline/gst/mapped_frame.h"
 #include "pipeline/scaling.h"
 #include "solvers/solver.h"
+#include "solvers/status_macros.h"
 
 namespace rankmask {
 namespace {
-
-struct MappedFrame {
-  GstVideoFrame video;
-  bool mapped = false;
-
-  ~MappedFrame() {
-    if (mapped) gst_video_frame_unmap(&video);
-  }
-
-  cv::Mat Plane(int component, int type) const {
-    return {GST_VIDEO_FRAME_COMP_HEIGHT(&video, component),
-            GST_VIDEO_FRAME_COMP_WIDTH(&video, component), type,
-            GST_VIDEO_FRAME_COMP_DATA(&video, component),
-            static_cast<size_t>(GST_VIDEO_FRAME_COMP_STRIDE(&video, component))};
-  }
-};
 
 // Keeps the earlier field alone: blending the two would smear whatever moves.
 cv::Mat Deinterlace(const cv::Mat& plane, bool top_first) {
@@ -74,9 +60,8 @@ absl::StatusOr<Frame> SampleReader::Read(GstSample* sample) {
     if (stated != nullptr) gst_video_colorimetry_from_string(&video_.colorimetry, stated);
   }
   auto held = std::make_shared<MappedFrame>();
-  held->mapped = caps == caps_.get() &&
-                 gst_video_frame_map(&held->video, &video_, buffer, GST_MAP_READ) != FALSE;
-  if (!held->mapped) return absl::DataLossError("a decoded frame could not be read");
+  if (caps != caps_.get()) return absl::DataLossError("a decoded frame has no known format");
+  RETURN_IF_ERROR(held->Map(video_, buffer, GST_MAP_READ));
 
   Frame frame;
   Picture& picture = frame.picture;

@@ -1,0 +1,10 @@
+include(CMakeFindDependencyMacro)
+find_dependency(absl CONFIG)
+find_dependency(Eigen3 3.4 CONFIG)
+find_dependency(fmt CONFIG)
+find_dependency(hwy CONFIG)
+find_dependency(Threads)
+include(${CMAKE_CURRENT_LIST_DIR}/find_opencv.cmake)
+rankmask_find_opencv(core imgproc video)
+
+include(${CMAKE_CURRENT_LIST_DIR}/rankmask-targets.cmake)

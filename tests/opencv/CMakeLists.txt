@@ -1,0 +1,1 @@
+rankmask_add_tests(opencv_test rankmask_opencv)

@@ -181,8 +181,8 @@ void InitClass(gpointer type, gpointer) {
 gboolean Register(GstPlugin* plugin) {
   const GType type = g_type_register_static_simple(
       GST_TYPE_BASE_TRANSFORM, "GstRankmask", sizeof(GstBaseTransformClass), InitClass,
-      sizeof(Element), [](GTypeInstance* object, gpointer) { Self(object).filter = new MaskFilter; },
-      GTypeFlags{});
+      sizeof(Element),
+      [](GTypeInstance* object, gpointer) { Self(object).filter = new MaskFilter; }, GTypeFlags{});
   return gst_element_register(plugin, "rankmask", GST_RANK_NONE, type);
 }
 

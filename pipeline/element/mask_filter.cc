@@ -33,7 +33,8 @@ std::string MaskFilter::Get(const Setting<CameraOptions>& setting) const {
 
 absl::Status MaskFilter::Start() {
   depth_ = {};
-  reader_ = std::make_unique<SampleReader>(depth_, SourceOptions().assumed_fps, /*stamp_arrival=*/false);
+  reader_ =
+      std::make_unique<SampleReader>(depth_, SourceOptions().assumed_fps, /*stamp_arrival=*/false);
   return ApplySettings();
 }
 

@@ -53,7 +53,8 @@ absl::Status CheckLoopback(const HostPort& address, std::string_view key) {
 }  // namespace
 
 absl::Status CheckExposure(const ServerOptions& options) {
-  if (options.has_token() || options.allow_unauthenticated) return absl::OkStatus();
+  if (options.has_token() || options.start.make_token || options.allow_unauthenticated)
+    return absl::OkStatus();
   RETURN_IF_ERROR(CheckLoopback(options.start.grpc, "grpc"));
   return CheckLoopback(options.start.http, "http");
 }

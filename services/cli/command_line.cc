@@ -15,6 +15,7 @@
 #include "services/cli/batch/batch_args.h"
 #include "services/cli/bench_command.h"
 #include "services/cli/eval_command.h"
+#include "services/cli/health_command.h"
 #include "services/cli/run_command.h"
 #include "services/cli/serve_command.h"
 #include "services/cli/terminal.h"
@@ -89,7 +90,7 @@ void AddOverwrite(CLI::App& command, bool& overwrite) {
   command.add_flag("--overwrite", overwrite, "Replace what an earlier run wrote");
 }
 
-// Flags of serve, watch and check.
+// Flags of serve, watch, check and health.
 
 void DeclareServe(CLI::App& command, ServeArgs& args) {
   command.add_option("--config", args.config, "Settings and cameras; SIGHUP reads it again")
@@ -127,6 +128,12 @@ void DeclareWatch(CLI::App& command, WatchArgs& args) {
 
 void DeclareCheck(CLI::App& command, CheckArgs& args) {
   command.add_option("FILE", args.config, "The YAML config")->required()->type_name("");
+}
+
+void DeclareHealth(CLI::App& command, HealthArgs& args) {
+  command.add_option("--http", args.http, "The HTTP address (default: 127.0.0.1:8080)")
+      ->envname("RANKMASK_HTTP")
+      ->type_name("HOST:PORT");
 }
 
 // Flags of run, eval and bench.
@@ -245,6 +252,7 @@ void AddCommands(Commands& commands) {
   commands.Add("serve", "Serve the masks of live cameras over gRPC", DeclareServe, ServeCommand);
   commands.Add("watch", "Print a served camera's results", DeclareWatch, WatchCommand);
   commands.Add("check", "Validate a config file", DeclareCheck, CheckCommand);
+  commands.Add("health", "Fail unless a server is ready", DeclareHealth, HealthCommand);
 
   // Recordings.
   commands.Add("run", "Find the foreground in every frame of a recording", DeclareRun, RunCommand);

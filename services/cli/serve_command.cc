@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
@@ -16,6 +17,7 @@
 #include "pipeline/address.h"
 #include "pipeline/recording.h"
 #include "services/cli/terminal.h"
+#include "services/replicas/file_watch.h"
 #include "services/server/server.h"
 #include "solvers/status_macros.h"
 
@@ -40,7 +42,13 @@ absl::Status CatchSignals() {
   return absl::OkStatus();
 }
 
-int NextSignal() {
+// A change to the watched file counts as SIGHUP.
+int NextSignal(FileWatch* watch) {
+  constexpr int kLookEveryMs = 1000;
+  pollfd signals = {signal_pipe[0], POLLIN, 0};
+  while (watch != nullptr && poll(&signals, 1, kLookEveryMs) <= 0) {
+    if (watch->HasChanged()) return SIGHUP;
+  }
   char byte = SIGTERM;
   TEMP_FAILURE_RETRY(read(signal_pipe[0], &byte, 1));
   return byte;
@@ -106,12 +114,15 @@ absl::Status ServeCommand(const ServeArgs& args) {
   SendGrpcLogsToDebugLevel();
   const ConfigSources sources = SourcesOf(args);
   RETURN_IF_ERROR(ProbeFlaggedCameras(sources));
+  FileWatch config_file(args.config);
   ASSIGN_OR_RETURN(const std::unique_ptr<Server> server, Server::Start(sources));
   spdlog::info("listening: gRPC on {}, HTTP on {}", server->grpc_address(), server->http_url());
   // Nobody need be reading stdout.
   Print(JsonLine({{"grpc", server->grpc_address()}, {"http", server->http_url()}})).IgnoreError();
 
-  while (NextSignal() == SIGHUP) server->Reload().IgnoreError();  // It has logged the cause.
+  // Nothing signals a pod when its ConfigMap changes.
+  FileWatch* watch = server->is_replica() ? &config_file : nullptr;
+  while (NextSignal(watch) == SIGHUP) server->Reload().IgnoreError();  // It has logged the cause.
   spdlog::info("stopping");
   std::signal(SIGINT, SIG_DFL);  // For whoever will not wait.
   return absl::OkStatus();

@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <set>
@@ -51,10 +52,10 @@ absl::Status AddFlags(const ConfigSources& sources, ConfigFile& given) {
     }
     given.cameras[parts.first].values["source"] = {parts.second};
   }
-  for (const std::string key : {"read_token", "admin_token"}) {
-    const char* token = std::getenv(("RANKMASK_" + absl::AsciiStrToUpper(key)).c_str());
-    if (token != nullptr && *token != '\0') {
-      given.server.values.emplace(key, GivenValue{token, 0, true});
+  for (const Setting<ServerOptions>& setting : ServerSettings()) {
+    const char* text = std::getenv(("RANKMASK_" + absl::AsciiStrToUpper(setting.key)).c_str());
+    if (text != nullptr && *text != '\0') {
+      given.server.values.emplace(setting.key, GivenValue{text, 0, IsSecretKey(setting.key)});
     }
   }
   return absl::OkStatus();
@@ -80,7 +81,8 @@ class Resolver {
   absl::StatusOr<Config> Resolve() const {
     Config config;
     RETURN_IF_ERROR(Locate(ResolveServer(config.server), "server.", given_.server));
-    if (std::ssize(given_.cameras) > config.server.max_cameras) {
+    const size_t servers = std::max<size_t>(1, config.server.replicas.size());
+    if (given_.cameras.size() > servers * config.server.max_cameras) {
       return absl::ResourceExhaustedError(
           fmt::format("there are {} cameras, and server.max_cameras is {}", given_.cameras.size(),
                       config.server.max_cameras));

@@ -11,7 +11,7 @@
 
 namespace rankmask {
 
-// Where settings come from. Flags lie over the file, and the file over the environment's tokens.
+// Where settings come from. Flags lie over the file, and the file over the environment.
 struct ConfigSources {
   std::string file;                      // May be empty.
   std::vector<std::string> cameras;      // NAME=SOURCE

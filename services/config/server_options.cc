@@ -47,6 +47,26 @@ ValueRule<Texts> ListRule(std::string allowed) {
           [](const Texts& items) { return absl::StrJoin(items, "; "); }};
 }
 
+ValueRule<Texts> AddressListRule() {
+  ValueRule<Texts> rule = ListRule("a list of HOST:PORT");
+  rule.parse = [parse = rule.parse](std::string_view text) {
+    std::optional<Texts> items = parse(text);
+    return items && std::all_of(items->begin(), items->end(), ParseHostPort) ? items : std::nullopt;
+  };
+  return rule;
+}
+
+// Kubernetes tells a pod its name, which ends in its ordinal.
+ValueRule<int> OrdinalRule() {
+  ValueRule<int> rule = IntegerRule(0, 9999);
+  rule.allowed += ", or a name that ends in that, such as rankmask-2";
+  rule.parse = [parse = rule.parse](std::string_view text) {
+    const size_t dash = text.rfind('-');
+    return parse(dash == 0 ? text : text.substr(dash + 1));
+  };
+  return rule;
+}
+
 std::vector<Setting<StartOptions>> StartSettings() {
   using O = StartOptions;
   return {
@@ -61,6 +81,10 @@ std::vector<Setting<StartOptions>> StartSettings() {
               "The certificate's private key, without a passphrase."),
       Declare("threads", &O::threads, IntegerRule(0, 256),
               "Solver threads; 0 means the CPUs available."),
+      Declare(
+          "make_token", &O::make_token, SwitchRule(),
+          "Given no token, makes an admin token, logs it once and keeps it in the state folder."),
+      Declare("replica", &O::replica, OrdinalRule(), "This server's place in replicas, from 0."),
   };
 }
 
@@ -72,20 +96,24 @@ std::vector<Setting<ServerOptions>> AllSettings() {
       table.end(),
       {
           Declare("read_token", &O::read_token, TokenRule(),
-                  "Opens results, pictures and metrics. Also $RANKMASK_READ_TOKEN."),
-          Declare("admin_token", &O::admin_token, TokenRule(),
-                  "Opens everything. Also $RANKMASK_ADMIN_TOKEN."),
+                  "Opens results, pictures and metrics."),
+          Declare("admin_token", &O::admin_token, TokenRule(), "Opens everything."),
           Declare("allow_unauthenticated", &O::allow_unauthenticated, SwitchRule(),
                   "Lets the server listen beyond loopback without a token."),
           Declare("allowed_hosts", &O::allowed_hosts, ListRule("a list of host names"),
                   "Names by which browsers may reach HTTP, besides localhost and IP addresses."),
           Declare("allowed_folders", &O::allowed_folders, ListRule("a list of folders"),
                   "Where the files and devices that the API names may lie."),
-          Declare("max_cameras", &O::max_cameras, IntegerRule(1, 100000), "The most cameras."),
+          Declare("max_cameras", &O::max_cameras, IntegerRule(1, 100000),
+                  "The most cameras on one server."),
           Declare("max_subscribers", &O::max_subscribers, IntegerRule(1, 100000),
                   "The most result and event streams at once."),
           Declare("save_seconds", &O::save_seconds, NumberOrNeverRule(1, 86400),
                   "How often each model is saved while running. A clean stop always saves."),
+          Declare("replicas", &O::replicas, AddressListRule(),
+                  "The gRPC addresses of servers that share the cameras, as clients reach them."),
+          Declare("config_map", &O::config_map, PathRule("a name"),
+                  "The ConfigMap that a replica names when it refuses to edit a camera."),
       });
   return table;
 }

@@ -31,6 +31,8 @@ struct StartOptions {
   std::string tls_certificate;
   std::string tls_key;
   int threads = 0;
+  bool make_token = false;
+  int replica = 0;
 
   bool operator==(const StartOptions& other) const = default;
 };
@@ -47,6 +49,8 @@ struct ServerOptions {
   int max_cameras = 1024;
   int max_subscribers = 1024;
   double save_seconds = 300;
+  std::vector<std::string> replicas;
+  std::string config_map;
 
   bool has_token() const { return !read_token.empty() || !admin_token.empty(); }
 };

@@ -86,8 +86,12 @@ void Fleet::Arrange(Config config) {
   hub_.set_max_watchers(config_.server.max_subscribers);
 
   std::set<std::string> wanted;
-  for (const auto& entry : config_.cameras) wanted.insert(entry.first);
-  for (const auto& [name, change] : Changes(changes_)) {
+  const Placement placement(config_);
+  hub_.SetPlacement(placement);
+  for (const auto& entry : config_.cameras) {
+    if (placement.CheckHere(entry.first).ok()) wanted.insert(entry.first);
+  }
+  for (const auto& [name, change] : placement.shared() ? Changes() : Changes(changes_)) {
     if (change.added) wanted.insert(name);
     if (!change.removed) continue;
     if (wanted.erase(name) == 0) {
@@ -119,6 +123,7 @@ void Fleet::SaveDueModels() {
 absl::Status Fleet::Add(const std::string& name, const SettingValues& values) {
   RETURN_IF_ERROR(CheckCameraName(name));
   const std::lock_guard turn(turn_);
+  RETURN_IF_ERROR(hub_.placement()->CheckEditable());
   if (hub_.Find(name).ok()) return absl::AlreadyExistsError("there is a camera named " + name);
   RETURN_IF_ERROR(CheckRoom());
   return Commit(name, {.values = values, .added = values.contains("source")});
@@ -127,6 +132,7 @@ absl::Status Fleet::Add(const std::string& name, const SettingValues& values) {
 absl::Status Fleet::Update(const std::string& name, const SettingValues& values,
                            const std::vector<std::string>& clear) {
   const std::lock_guard turn(turn_);
+  RETURN_IF_ERROR(hub_.placement()->CheckEditable());
   ASSIGN_OR_RETURN(const FeedPtr feed, hub_.Find(name));
   CameraChange change = ChangeOf(name);
   for (const std::string& key : clear) {
@@ -142,6 +148,7 @@ absl::Status Fleet::Update(const std::string& name, const SettingValues& values,
 
 absl::Status Fleet::Remove(const std::string& name) {
   const std::lock_guard turn(turn_);
+  RETURN_IF_ERROR(hub_.placement()->CheckEditable());
   const absl::StatusOr<FeedPtr> feed = hub_.Find(name);
   if (!feed.ok() && !ChangeOf(name).added) return feed.status();
   RETURN_IF_ERROR(Record(name, {.values = {}, .removed = config_.cameras.contains(name)}));
@@ -172,7 +179,10 @@ absl::Status Fleet::Freeze(const std::string& name, bool frozen) {
 
 CameraChange Fleet::ChangeOf(const std::string& name) const {
   const auto found = changes_.find(name);
-  return found != changes_.end() ? found->second : CameraChange{};
+  if (found == changes_.end()) return {};
+  // Replicas run the config as it is, whatever the API did while this server ran alone.
+  if (!config_.server.replicas.empty()) return {.values = {}, .frozen = found->second.frozen};
+  return found->second;
 }
 
 absl::Status Fleet::Record(const std::string& name, const CameraChange& change) {

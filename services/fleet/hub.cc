@@ -76,6 +76,19 @@ void Hub::EndAll(const absl::Status& status) {
   for (const auto& entry : watchers_) entry.first->End(status);
 }
 
+void Hub::SetPlacement(Placement placement) {
+  std::unique_lock lock(mutex_);
+  const bool moves = placement.addresses() != placement_->addresses();
+  placement_ = std::make_shared<Placement>(std::move(placement));
+  lock.unlock();
+  if (moves) EndAll(absl::UnavailableError("the replicas changed; call again"));
+}
+
+std::shared_ptr<const Placement> Hub::placement() const {
+  const std::lock_guard lock(mutex_);
+  return placement_;
+}
+
 void Hub::set_max_watchers(int count) {
   const std::lock_guard lock(mutex_);
   max_watchers_ = count;
@@ -88,7 +101,11 @@ int Hub::watchers() const {
 
 absl::Status Hub::CheckExists(const std::string& name) const {
   RETURN_IF_ERROR(CheckCameraName(name));
+  RETURN_IF_ERROR(placement_->CheckHere(name));
   if (feeds_.contains(name)) return absl::OkStatus();
+  if (placement_->owners().contains(name)) {
+    return absl::UnavailableError("camera " + name + " has not started on its replica");
+  }
   return absl::NotFoundError("there is no camera named " + name);
 }
 

@@ -3,12 +3,14 @@
 #include <absl/status/statusor.h>
 
 #include <map>
+#include <memory>
 #include <mutex>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "services/fleet/feed.h"
+#include "services/replicas/placement.h"
 
 namespace rankmask {
 
@@ -29,6 +31,10 @@ class Hub {
   void Heartbeat();
   void EndAll(const absl::Status& status);
 
+  // A change of replicas ends every stream, so that clients look for their cameras again.
+  void SetPlacement(Placement placement);
+  std::shared_ptr<const Placement> placement() const;
+
   void set_max_watchers(int count);
   int watchers() const;
 
@@ -40,6 +46,7 @@ class Hub {
   std::map<std::string, FeedPtr> feeds_;
   std::map<Watcher*, std::set<std::string>> watchers_;
   int max_watchers_ = 0;
+  std::shared_ptr<const Placement> placement_ = std::make_shared<Placement>();
 };
 
 }  // namespace rankmask

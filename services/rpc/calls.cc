@@ -54,6 +54,19 @@ absl::Status Answer(Fleet& fleet, const v1::ListCamerasRequest&, v1::ListCameras
   for (const FeedPtr& feed : fleet.hub().All()) {
     FillCamera(*feed, fleet.Origin(feed->name()), *out.add_cameras());
   }
+  const auto placement = fleet.hub().placement();
+  for (int ordinal = 0; ordinal < std::ssize(placement->addresses()); ++ordinal) {
+    if (ordinal != placement->ordinal()) out.add_other_replicas(placement->addresses()[ordinal]);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Answer(Fleet& fleet, const v1::ListReplicasRequest&, v1::ListReplicasResponse& out) {
+  const auto placement = fleet.hub().placement();
+  for (const std::string& address : placement->addresses())
+    out.add_replicas()->set_address(address);
+  for (const auto& [name, owner] : placement->owners())
+    out.mutable_replicas(owner)->add_cameras(name);
   return absl::OkStatus();
 }
 

@@ -12,6 +12,7 @@ namespace rankmask {
 absl::Status Answer(Fleet&, const v1::ListCamerasRequest&, v1::ListCamerasResponse&);
 absl::Status Answer(Fleet&, const v1::GetCameraRequest&, v1::GetCameraResponse&);
 absl::Status Answer(Fleet&, const v1::ListSettingsRequest&, v1::ListSettingsResponse&);
+absl::Status Answer(Fleet&, const v1::ListReplicasRequest&, v1::ListReplicasResponse&);
 absl::Status Answer(Fleet&, const v1::GetLatestResultRequest&, v1::GetLatestResultResponse&);
 absl::Status Answer(Fleet&, const v1::GetFrameRequest&, v1::GetFrameResponse&);
 absl::Status Answer(Fleet&, const v1::GetBackgroundRequest&, v1::GetBackgroundResponse&);

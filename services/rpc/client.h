@@ -17,7 +17,8 @@ struct ClientOptions {
 };
 
 // Calls `take` with each response of a fresh subscription, and asks for the next only when it has
-// returned true. OK once it returns false; otherwise why the stream ended.
+// returned true. OK once it returns false; otherwise why the stream ended. A replica's pointer to
+// the owner of the first camera is followed.
 absl::Status FollowResults(const ClientOptions& options, const v1::SubscribeRequest& subscription,
                            const std::function<bool(const v1::SubscribeFreshResponse&)>& take);
 

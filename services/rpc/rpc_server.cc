@@ -37,6 +37,7 @@ class CameraService : public v1::CameraService::CallbackService {
   RANKMASK_UNARY(ListCameras, Right::kRead, query_work_)
   RANKMASK_UNARY(GetCamera, Right::kRead, query_work_)
   RANKMASK_UNARY(ListSettings, Right::kRead, query_work_)
+  RANKMASK_UNARY(ListReplicas, Right::kRead, query_work_)
   RANKMASK_UNARY(GetLatestResult, Right::kRead, query_work_)
   RANKMASK_UNARY(GetFrame, Right::kRead, picture_work_)
   RANKMASK_UNARY(GetBackground, Right::kRead, picture_work_)

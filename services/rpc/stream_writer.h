@@ -46,9 +46,13 @@ class StreamWriter : public Reactor, public Watcher {
   virtual bool HasNext() const = 0;
   virtual void TakeNext(std::unique_lock<std::mutex>& lock, Response& response) = 0;
 
-  void Watch(const google::protobuf::RepeatedPtrField<std::string>& names, bool pictures) {
+  template <typename Request>
+  void Watch(const Request& request, bool pictures) {
+    const auto& names = request.cameras();
     if (pictures) Change([&] { work_ = &context_.picture_work; });
-    const absl::Status status = context_.hub.Watch(*this, {names.begin(), names.end()});
+    absl::Status status;
+    if (names.empty() && !request.this_replica()) status = context_.hub.placement()->CheckAllHere();
+    if (status.ok()) status = context_.hub.Watch(*this, {names.begin(), names.end()});
     if (!status.ok()) End(status);
   }
 

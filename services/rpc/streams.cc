@@ -38,7 +38,7 @@ class ResultStream : public StreamWriter<Reactor, Response> {
       options_ = request.options();
       queue_ = ResultQueue({request.max_fps(), request.only_motion()});
     });
-    this->Watch(request.cameras(), NeedsPictures(request.options()));
+    this->Watch(request, NeedsPictures(request.options()));
   }
 
   void Grant(int64_t credits) {
@@ -224,7 +224,7 @@ grpc::ServerWriteReactor<v1::WatchEventsResponse>* OpenEventStream(
     const StreamContext& context, const absl::Status& admitted,
     const v1::WatchEventsRequest& request) {
   return Open<EventStream>(context, admitted,
-                           [&](EventStream& stream) { stream.Watch(request.cameras(), false); });
+                           [&](EventStream& stream) { stream.Watch(request, false); });
 }
 
 grpc::Status ToGrpc(const absl::Status& status) {

@@ -7,7 +7,7 @@ pkg_check_modules(glib REQUIRED IMPORTED_TARGET glib-2.0)
 
 # The server and the parts that it wires together.
 file(GLOB sources CONFIGURE_DEPENDS *.cc ../access/*.cc ../config/*.cc ../fleet/*.cc
-     ../metrics/*.cc ../rpc/*.cc ../web/*.cc)
+     ../metrics/*.cc ../replicas/*.cc ../rpc/*.cc ../web/*.cc)
 add_library(rankmask_service STATIC ${sources})
 target_compile_definitions(rankmask_service PRIVATE RANKMASK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(rankmask_service

@@ -49,6 +49,7 @@ absl::Status Server::Open(Config config) {
   RETURN_IF_ERROR(CheckPorts(start));
   ASSIGN_OR_RETURN(folder_, StateFolder::Open(StatePath(start.state_dir)));
 
+  RETURN_IF_ERROR(own_token_.Supply(StatePath(start.state_dir), options_));
   gatekeeper_.Configure(options_);
   readings_.config_time = WallClock::now();
   fleet_ = std::make_unique<Fleet>(std::move(config), *folder_);
@@ -84,8 +85,11 @@ absl::Status Server::Apply(Config config) {
   // The ports in use are what the new tokens must guard, whatever the file now says.
   config.server.start = options_.start;
   RETURN_IF_ERROR(CheckExposure(config.server));
+  RETURN_IF_ERROR(own_token_.Supply(StatePath(options_.start.state_dir), config.server));
   if (needs_restart) {
-    spdlog::warn("changes to the addresses, state folder, TLS files or threads wait for a restart");
+    spdlog::warn(
+        "changes to the addresses, state folder, TLS files, threads, make_token or replica wait "
+        "for a restart");
   }
   const bool new_tokens = config.server.read_token != options_.read_token ||
                           config.server.admin_token != options_.admin_token;

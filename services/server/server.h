@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "services/access/gatekeeper.h"
+#include "services/access/own_token.h"
 #include "services/config/config.h"
 #include "services/fleet/fleet.h"
 #include "services/metrics/metrics.h"
@@ -30,6 +31,7 @@ class Server {
   std::string grpc_address() const;
   // "http://HOST:PORT", or https.
   std::string http_url() const;
+  bool is_replica() const { return !options_.replicas.empty(); }
 
  private:
   Server(ConfigSources sources, ServerOptions options)
@@ -40,6 +42,7 @@ class Server {
 
   const ConfigSources sources_;
   ServerOptions options_;
+  OwnToken own_token_;
   Gatekeeper gatekeeper_;
   std::mutex mutex_;
   ServerReadings readings_;

@@ -133,7 +133,8 @@ TEST_F(Element, NamesABadSetting) {
   const GstHandle<GstElement> pipeline(
       gst_parse_launch("videotestsrc ! rankmask max-rank=99 ! fakesink", nullptr));
   EXPECT_EQ(gst_element_set_state(pipeline.get(), GST_STATE_PLAYING), GST_STATE_CHANGE_FAILURE);
-  const MessageHandle message(gst_bus_pop_filtered(GST_ELEMENT_BUS(pipeline.get()), GST_MESSAGE_ERROR));
+  const MessageHandle message(
+      gst_bus_pop_filtered(GST_ELEMENT_BUS(pipeline.get()), GST_MESSAGE_ERROR));
   gst_element_set_state(pipeline.get(), GST_STATE_NULL);
   ASSERT_TRUE(message);
   g_autoptr(GError) error = nullptr;
@@ -147,8 +148,9 @@ TEST_F(Element, GivesTheMasksOfTheRunCommand) {
   Process run({RANKMASK_PROGRAM, "run", folder / "in.mp4", "--masks", folder / "masks"});
   ASSERT_EQ(run.Wait(), 0) << run.err();
 
-  const std::string text = fmt::format(
-      "filesrc location={} ! decodebin ! rankmask ! appsink name=out sync=false", folder / "in.mp4");
+  const std::string text =
+      fmt::format("filesrc location={} ! decodebin ! rankmask ! appsink name=out sync=false",
+                  folder / "in.mp4");
   const GstHandle<GstElement> pipeline(gst_parse_launch(text.c_str(), nullptr));
   const GstHandle<GstElement> out(gst_bin_get_by_name(GST_BIN(pipeline.get()), "out"));
   gst_element_set_state(pipeline.get(), GST_STATE_PLAYING);

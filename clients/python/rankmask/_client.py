@@ -10,6 +10,7 @@ from typing import Any, get_args
 from rankmask._connection import Connection, OnOutage, log_outage
 from rankmask._decoding import Picture, decode_jpeg
 from rankmask._messages import Camera, Event, MaskFormat, Outage, Result, Setting
+from rankmask._replicas import Names, Replicas
 from rankmask.v1 import camera_service_pb2 as api
 from rankmask.v1 import result_pb2
 
@@ -28,7 +29,7 @@ def _as_text(settings: SettingValues | None) -> dict[str, str]:
 
 
 class Client:
-    """A connection to one server. Threads may share it.
+    """A connection to a server, or through any replica to all of them. Threads may share it.
 
     `token` defaults to $RANKMASK_TOKEN. `tls` trusts the usual authorities, and `ca_file` turns on
     TLS and trusts only that file. `timeout` is in seconds, for calls that are not streams. With
@@ -45,13 +46,13 @@ class Client:
         timeout: float = 30,
         reconnect: bool = True,
     ) -> None:
-        self._connection = Connection(address, token, tls, ca_file)
+        self._replicas = Replicas(Connection(address, token, tls, ca_file))
         self._timeout = timeout
         self._reconnect = reconnect
 
     def close(self) -> None:
         """Also ends the streams that other threads are reading."""
-        self._connection.close()
+        self._replicas.close()
 
     def __enter__(self) -> Client:
         return self
@@ -76,39 +77,45 @@ class Client:
         the number it missed in `dropped`. `prefetch` lets that many more wait on this side, which
         trades freshness for throughput on a slow link. `on_outage` hears why results have stopped.
         """
-        subscription = api.SubscribeRequest(
-            cameras=cameras,
-            options=_options(mask_format, frame, crops),
-            max_fps=max_fps,
-            only_motion=only_motion,
-        )
-        opening = api.SubscribeFreshRequest(subscription=subscription, credits=1 + prefetch)
+        options = _options(mask_format, frame, crops)
         one_more = api.SubscribeFreshRequest(credits=1)
 
-        def stream() -> Generator[Result, None, None]:
+        def stream(
+            connection: Connection, names: Names, this_replica: bool, report: OnOutage
+        ) -> Generator[Result, None, None]:
+            subscription = api.SubscribeRequest(
+                cameras=names,
+                options=options,
+                max_fps=max_fps,
+                only_motion=only_motion,
+                this_replica=this_replica,
+            )
             requests: queue.SimpleQueue[api.SubscribeFreshRequest | None] = queue.SimpleQueue()
-            requests.put(opening)
-            call = self._connection.open("SubscribeFresh", iter(requests.get, None))
+            requests.put(api.SubscribeFreshRequest(subscription=subscription, credits=1 + prefetch))
+            call = connection.open("SubscribeFresh", iter(requests.get, None))
             try:
                 for response in call:
                     if response.HasField("result"):
                         yield Result(response.result)
                     elif response.HasField("outage"):
-                        on_outage(Outage(response.outage.camera, response.outage.reason))
+                        report(Outage(response.outage.camera, response.outage.reason))
                     requests.put(one_more)
             finally:
                 call.cancel()
                 requests.put(None)
 
-        return self._connection.follow(stream, on_outage, self._reconnect)
+        return self._replicas.follow(stream, cameras, on_outage, self._reconnect)
 
     def events(
         self, *cameras: str, on_outage: OnOutage = log_outage
     ) -> Generator[Event, None, None]:
         """Yields how things stand (`initial`), then changes. Reconnecting starts afresh."""
 
-        def stream() -> Generator[Event, None, None]:
-            call = self._connection.open("WatchEvents", api.WatchEventsRequest(cameras=cameras))
+        def stream(
+            connection: Connection, names: Names, this_replica: bool, _: OnOutage
+        ) -> Generator[Event, None, None]:
+            request = api.WatchEventsRequest(cameras=names, this_replica=this_replica)
+            call = connection.open("WatchEvents", request)
             try:
                 for response in call:
                     if response.HasField("event"):
@@ -116,7 +123,7 @@ class Client:
             finally:
                 call.cancel()
 
-        return self._connection.follow(stream, on_outage, self._reconnect)
+        return self._replicas.follow(stream, cameras, on_outage, self._reconnect)
 
     def latest(
         self,
@@ -137,7 +144,12 @@ class Client:
         return decode_jpeg(self._call(request).jpeg)
 
     def cameras(self) -> list[Camera]:
-        return list(map(Camera.from_proto, self._call(api.ListCamerasRequest()).cameras))
+        request = api.ListCamerasRequest()
+        replies = [self._call(request)]
+        for address in replies[0].other_replicas:
+            replies.append(self._replicas.at(address).call("ListCameras", request, self._timeout))
+        found = {camera.name: camera for reply in replies for camera in reply.cameras}
+        return [Camera.from_proto(found[name]) for name in sorted(found)]
 
     def camera(self, name: str) -> Camera:
         return Camera.from_proto(self._call(api.GetCameraRequest(name=name)).camera)
@@ -169,4 +181,4 @@ class Client:
 
     def _call(self, request: object) -> Any:
         method = type(request).__name__.removesuffix("Request")
-        return self._connection.call(method, request, self._timeout)
+        return self._replicas.call(method, request, self._timeout)

@@ -64,6 +64,16 @@ class Connection:
             self._channel = grpc.insecure_channel(address, options)
         self._stub: Any = CameraServiceStub(self._channel)
         self._closed = threading.Event()
+        self._access = (token, tls, ca_file)
+        self.address = address
+
+    def to(self, address: str) -> "Connection":
+        """A new connection with the same token and trust."""
+        return Connection(address, *self._access)
+
+    @property
+    def closed(self) -> bool:
+        return self._closed.is_set()
 
     def close(self) -> None:
         self._closed.set()

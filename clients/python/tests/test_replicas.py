@@ -14,7 +14,7 @@ import rankmask
 from rankmask.v1 import camera_service_pb2 as api
 from rankmask.v1.camera_service_pb2_grpc import CameraServiceStub
 
-CAMERAS = {f"camera-{number}" for number in range(30)}
+CAMERAS = {f"cam{number}" for number in range(30)}
 SOURCE = "demo://?width=64&height=48&fps=5"
 TOKEN = "0123456789abcdef"
 

@@ -2,12 +2,10 @@
 # Builds the Dockerfile with buildah, and takes the Debian package out of the same build. The base
 # is a minimal Debian made from this machine's package sources, so no registry is needed.
 source "$(dirname "$0")/common.sh"
-mkdir -p "$artifacts"
+make_base
 cd "$artifacts"
 
 if ! "${buildah[@]}" inspect --type image debian:bookworm-slim &>/dev/null; then
-  [[ -f base.tar ]] || cat /etc/apt/sources.list.d/*.sources >"$scratch/base.sources"
-  [[ -f base.tar ]] || mmdebstrap --variant=minbase --mode=root bookworm base.tar "$scratch/base.sources"
   base=$("${buildah[@]}" from scratch)
   "${buildah[@]}" add -q "$base" base.tar /
   "${buildah[@]}" commit -q --rm "$base" debian:bookworm-slim

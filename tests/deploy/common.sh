@@ -6,7 +6,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/common.sh"
 build_dir=$(realpath -m "${BUILD_DIR:-$root/build}")
 artifacts=$(realpath -m "${ARTIFACTS:-$root/build-deploy}")
 buildah=(buildah --root "$artifacts/storage" --runroot "$artifacts/run" --storage-driver "${STORAGE_DRIVER:-overlay}")
-scratch=$(mktemp -d)
+scratch=${ISOLATED:-$(mktemp -d)}
 chmod 755 "$scratch"
 
 stop_jobs() {
@@ -16,7 +16,7 @@ stop_jobs() {
     wait "$job" || true
   done
 }
-trap 'stop_jobs; rm -rf --one-file-system "$scratch"' EXIT
+trap 'stop_jobs; [[ -n ${ISOLATED:-} ]] || rm -rf "$scratch"' EXIT
 
 # wait_for COMMAND...
 wait_for() {
@@ -35,10 +35,10 @@ expect() {
 }
 
 # Starts the script again with mounts and a network of its own, so that it can use the shipped
-# addresses without opening a port of this machine.
+# addresses without opening a port of this machine. The scratch folder stays the same.
 isolate() {
   if [[ -z ${ISOLATED:-} ]]; then
-    ISOLATED=1 unshare --mount --net "$0"
+    ISOLATED=$scratch unshare --mount --net "$0"
     exit
   fi
   ip link set lo up
@@ -58,4 +58,42 @@ check_consumer() {
   if grep -iE 'grpc|gstreamer' "$scratch/consumer/CMakeCache.txt"; then
     fail "the library must need neither gRPC nor GStreamer"
   fi
+}
+
+# make_base: a minimal Debian in $artifacts/base.tar, from this machine's package sources.
+make_base() {
+  [[ -f $artifacts/base.tar ]] && return
+  mkdir -p "$artifacts"
+  mmdebstrap --variant=minbase --mode=root bookworm "$scratch/base.tar" \
+    "${APT_SOURCES:-/etc/apt/sources.list.d/debian.sources}"
+  mv "$scratch/base.tar" "$artifacts"
+}
+
+# make_clips FOLDER: one scene in each documented format, and the files of $CASES if that is set.
+make_clips() {
+  local name
+  local -A encodings=(
+    [h264.mp4]='-c:v libx264' [h265.ts]='-c:v libx265 -x265-params log-level=none' [vp9.webm]=''
+    [av1.ivf]='-c:v libaom-av1 -cpu-used 8 -usage realtime' [mjpeg.avi]='-c:v mjpeg'
+    [ffv1.nut]='-c:v ffv1' [mpeg4.mkv]='-c:v mpeg4' [a.mpg]='-c:v mpeg2video' [a.flv]='-ar 44100' [a.asf]=''
+    [a.mxf]='-ar 48000' [a.ogv]='' [a.gif]='' [a.y4m]='' [a.h264]='' [a.mjpg]='-f mpjpeg')
+  mkdir -p "$1"
+  for name in "${!encodings[@]}"; do
+    # shellcheck disable=SC2086
+    ffmpeg -nostdin -v error -f lavfi -i testsrc2=s=160x120:r=25:d=1 -f lavfi -i sine=d=1 \
+      -pix_fmt yuv420p ${encodings[$name]} "$1/$name"
+  done
+  [[ -z ${CASES:-} ]] || cp -r "$CASES"/* "$1"
+  chmod -R a+rX "$1"
+}
+
+# digest_clips FOLDER COMMAND...: a line for each clip, which the command's root has in /mnt.
+digest_clips() {
+  local clip
+  for clip in "$1"/*; do
+    clip=${clip##*/}
+    "${@:2}" run "/mnt/$clip" --boxes - >"$scratch/boxes" 2>"$scratch/summary" ||
+      fail "$clip: $(cat "$scratch/summary")"
+    echo "$clip: $(wc -l <"$scratch/boxes") lines, $(cksum <"$scratch/boxes")"
+  done
 }

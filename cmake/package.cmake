@@ -14,6 +14,12 @@ install(FILES ${debian}/rankmask.yaml DESTINATION /etc/rankmask COMPONENT system
 install(FILES ${debian}/rankmask.service DESTINATION /lib/systemd/system
         COMPONENT system EXCLUDE_FROM_ALL)
 
+# The notices of what is compiled into the program.
+foreach(package libcli11-dev libeigen3-dev libjs-chart.js nlohmann-json3-dev)
+  install(FILES /usr/share/doc/${package}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences
+          RENAME ${package} COMPONENT system EXCLUDE_FROM_ALL)
+endforeach()
+
 set(CPACK_GENERATOR DEB)
 set(CPACK_COMPONENTS_ALL program system)
 set(CPACK_COMPONENTS_GROUPING ALL_COMPONENTS_IN_ONE)

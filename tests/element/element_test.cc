@@ -64,7 +64,7 @@ class Harness {
   }
 
   void Set(const char* property, const char* value) {
-    gst_harness_set(harness_.get(), "GstRankmask", property, value, nullptr);
+    gst_harness_set(harness_.get(), "rankmask", property, value, nullptr);
   }
 
  private:

@@ -9,10 +9,10 @@ import time
 
 import grpc
 import pytest
-
-import rankmask
 from rankmask.v1 import camera_service_pb2 as api
 from rankmask.v1.camera_service_pb2_grpc import CameraServiceStub
+
+import rankmask
 
 CAMERAS = {f"cam{number}" for number in range(30)}
 SOURCE = "demo://?width=64&height=48&fps=5"

@@ -35,7 +35,11 @@ int ExpectFlat(
   };
   EXPECT_TRUE(WaitFor(finished, std::chrono::minutes(5)));
   EXPECT_EQ(probe.Wait(), 0) << probe.err();
-  EXPECT_EQ(probe.err(), "");
+  std::istringstream complaints(probe.err());
+  for (std::string line; std::getline(complaints, line);) {
+    // GStreamer 1.22 says this of its own events when a connection breaks as it starts to play.
+    EXPECT_TRUE(line.empty() || line.find("gst_event_set_seqnum") != std::string::npos) << line;
+  }
 
   int64_t heap_bytes = 0;
   int threads = 0;

@@ -104,8 +104,20 @@ struct RtspServer::State {
     }
   }
 
+  // When a send fails, gst-rtsp-server 1.22 queues a call to close the client and holds no
+  // reference for it. This keeps the client alive until any such call has run.
+  static void OnClosed(GstRTSPClient* client, State* self) {
+    const Handle<GSource, g_source_unref> later(g_timeout_source_new(200));
+    g_source_set_priority(later.get(), G_PRIORITY_LOW);
+    g_source_set_callback(
+        later.get(), [](gpointer) { return G_SOURCE_REMOVE; }, g_object_ref(client),
+        g_object_unref);
+    g_source_attach(later.get(), self->context.get());
+  }
+
   static void OnClient(GstRTSPServer*, GstRTSPClient* client, State* self) {
     ++self->connections;
+    g_signal_connect(client, "closed", G_CALLBACK(OnClosed), self);
     g_signal_connect(client, "setup-request", G_CALLBACK(OnSetup), self);
   }
 
@@ -185,8 +197,7 @@ struct RtspServer::State {
     Post(std::move(action)).get();
   }
 
-  // Cuts the sockets and lets the server notice: removing a client that is being sent to is not
-  // safe. Gives the number of clients that are still there.
+  // Cuts the sockets and lets the server notice. Gives the number of clients that are still there.
   int CutConnections() {
     int clients = 0;
     const auto cut = [](GstRTSPServer*, GstRTSPClient* client, gpointer count) {

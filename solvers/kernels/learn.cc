@@ -19,8 +19,6 @@ constexpr float kTextureAllowance = 2;
 // A young cell discounts a sample that is off by more than this many variances. So a change that
 // is too faint for the mask, as a shadow is, does not sway it.
 constexpr float kYoungClip = 6;
-// The mean learns this much faster than the noise.
-constexpr float kMeanPace = 1.6F;
 
 // Returns the rate at which each cell's mean should follow, as a share of 32768.
 HWY_INLINE Cells<int16_t> LearnNoise(const TileFit& fit, const TileWeights& weights,
@@ -45,11 +43,10 @@ HWY_INLINE Cells<int16_t> LearnNoise(const TileFit& fit, const TileWeights& weig
     const Floats usual =
         (LoadVariance(&noise.luma[cell]) + Float(kLumaAllowance)) * Float(kYoungClip);
     const Floats young = usual / (hn::Max(usual, square(0)) * hn::Max(samples, Float(1)));
-    const Floats mean_rate =
-        hn::IfThenZeroElse(hidden, hn::Max(young, Float(rule.rate * kMeanPace)));
+    const Floats mean_rate = hn::IfThenZeroElse(hidden, hn::Max(young, Float(rule.mean_rate)));
     StoreFloats(mean_rate * Float(32767 / std::max(gain, 1.0F)), &mean_rates[cell]);
 
-    const Floats rate = hn::IfThenZeroElse(hidden, hn::Max(young, Float(rule.rate)));
+    const Floats rate = hn::IfThenZeroElse(hidden, hn::Max(young, Float(rule.noise_rate)));
     const auto learn = [&](Floats now, float allowance, int16_t* deviation) HWY_ATTR {
       const Floats variance = LoadVariance(deviation);
       const Floats seen = hn::Min(now, (variance + Float(allowance)) * Float(rule.clip));
@@ -60,7 +57,7 @@ HWY_INLINE Cells<int16_t> LearnNoise(const TileFit& fit, const TileWeights& weig
     learn(square(2), kTextureAllowance, &noise.texture[cell]);
     const Floats blink = LoadFloats(&noise.blink[cell]);
     const Floats blinked = hn::IfThenElseZero(FloatsIn(rule.blinked, cell), Float(kBlinkOne));
-    StoreFloats(hn::MulAdd(Float(rule.rate), blinked - blink, blink), &noise.blink[cell]);
+    StoreFloats(hn::MulAdd(Float(rule.noise_rate), blinked - blink, blink), &noise.blink[cell]);
   }
   return mean_rates;
 }

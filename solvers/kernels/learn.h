@@ -7,7 +7,9 @@ namespace rankmask {
 struct LearnRule {
   CellBits hidden;   // Cells that show an object, or nothing.
   CellBits blinked;  // Cells whose own score crossed the threshold since the last frame.
-  float rate;        // Of a cell that is no longer young.
+  // These two are for a cell that is no longer young.
+  float noise_rate;
+  float mean_rate;
   float light_rate;  // Towards the lit mean. The same for all cells, or edges would form.
   float clip;        // The most that one sample counts for, in variances.
 };

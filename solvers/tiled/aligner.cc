@@ -16,7 +16,7 @@ constexpr float kHalfCostUnlikeness = 0.2F;
 constexpr float kSteadyCost = 0.15F;
 // Over these, a shaking camera and then any camera get a search of the whole reach.
 constexpr float kDoubtfulCost = 0.35F;
-constexpr float kLostCost = 0.65F;
+constexpr float kLostCost = 0.5F;
 // A shift must bring the cost down to this share.
 constexpr float kWorthwhileShare = 0.93F;
 constexpr double kDriftPixels = 4;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "solvers/mask/morphology.h"
 
@@ -95,9 +96,11 @@ GhostFinder::GhostFinder(const Grid& grid) : patches_(grid.cells), ghosts_(grid.
 bool GhostFinder::Votes::ForGhost(const Component& patch) const {
   if (asked == 0) return false;
   const float support = samples / (asked * kSupportSamples);
-  const float odds = 1 + (kClearOdds - 1) * support * support / (1 + support * support);
+  const float waited = held_seconds / (held_seconds + asked);
+  const float odds =
+      std::lerp(1 - 0.6F * waited, kClearOdds, support * support / (1 + support * support));
   // An outline that is an edge in neither is that of a patch of light, once it has lasted.
-  const float edgeless = (asked - ghost - object) * held_seconds / (held_seconds + asked);
+  const float edgeless = (asked - ghost - object) * waited;
   const auto outline = static_cast<float>(2 * (patch.box.width + patch.box.height));
   return ghost + kEdgelessVote * edgeless > odds * object + kLeastVotes + kLeastVoteShare * outline;
 }

@@ -7,7 +7,8 @@ namespace {
 
 constexpr float kMemorySeconds = 16;
 constexpr float kMostRate =
-    1.0F / 16;  // However slow the camera, noise takes some samples to know.
+    1.0F / 16;                     // However slow the camera, noise takes some samples to know.
+constexpr float kMeanPace = 1.6F;  // The mean learns this much faster than the noise.
 constexpr float kClip = 16;
 constexpr float kCoherentClip = 8;
 
@@ -18,6 +19,13 @@ constexpr int kMostRounds = 3;
 // for it could change a mask.
 constexpr float kCalmEnergy = 9;
 constexpr float kLeastNoiseEnergy = 7;
+
+// Noise that was learned before a basis came to explain it is stale, and should go quickly. A lull
+// is no such reason, as the next gust will come.
+float Eagerness(const TileEnergy& energy) {
+  const float total = (2 * energy.luma + energy.chroma) / 3;
+  return std::max(total / (2 * energy.unexplained + kLeastNoiseEnergy), 1.0F);
+}
 
 }  // namespace
 
@@ -57,7 +65,8 @@ void Learner::Learn(int tile, const TileFit& fit, const Lesson& lesson, Model& m
   follow(model.unexplained_energy(tile), energy.unexplained);
   const LearnRule rule{.hidden = lesson.hidden,
                        .blinked = lesson.coherent ? 0 : lesson.blinked & ~lesson.hidden,
-                       .rate = rate,
+                       .noise_rate = std::min(rate * Eagerness(energy), kMostRate * 2),
+                       .mean_rate = kMeanPace * rate,
                        .light_rate = elapsed / (elapsed + kMemorySeconds),
                        .clip = lesson.coherent ? kCoherentClip : kClip};
   LearnCells(fit, model.weights[tile], rule, model.means[tile], model.memory[tile]);

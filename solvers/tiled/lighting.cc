@@ -147,10 +147,14 @@ void Lighting::FitWholeFrame(const Model& model, const Moments& frame) {
 }
 
 void Lighting::MeasureMisfits(const Moments& frame, const Moments& mean) {
-  chroma_gain_ = (gain_ * colour_per_gain_).min(kMostGain);
-  misfit_ = (frame.contrast - gain_ * (2 * frame.covariance - gain_ * mean.contrast)).max(0.0F);
   const float u = whole_.u_offset;
   const float v = whole_.v_offset;
+  // Local light may or may not take colour with it, so between those two the best fit counts.
+  const auto tied = (gain_ * colour_per_gain_).min(kMostGain);
+  chroma_gain_ = ((frame.colour_cross - (u * mean.u + v * mean.v) / 2) / (mean.colour + 0.01F))
+                     .max(tied.min(whole_.chroma_gain))
+                     .min(tied.max(whole_.chroma_gain));
+  misfit_ = (frame.contrast - gain_ * (2 * frame.covariance - gain_ * mean.contrast)).max(0.0F);
   chroma_misfit_ = (frame.colour - u * frame.u - v * frame.v + (u * u + v * v) / 2 +
                     chroma_gain_ * (chroma_gain_ * mean.colour - 2 * frame.colour_cross +
                                     u * mean.u + v * mean.v))
@@ -171,8 +175,12 @@ void Lighting::Vote(const Model& model, const Moments& frame) {
                         chroma_misfit_ / (model.chroma_energy + 3);
   auto trust = trust_.block(1, 1, grid_.columns, grid_.rows);
   // The fourth power falls like exp(-surprise).
-  trust =
-      clear_ * (mean.contrast + 10) / ((mean.contrast + 60) * (1 + surprise / 4).square().square());
+  // Under the last mask, a tile is believed only for what no object would match by chance: rich
+  // texture, or a level that has not changed.
+  const auto believed =
+      clear_.max(mean.contrast / (mean.contrast + 1000)).max(1 - 20 * (gain_ - 1).abs());
+  trust = believed * (mean.contrast + 10) /
+          ((mean.contrast + 60) * (1 + surprise / 4).square().square());
   // A tile that is black, or burnt out, no longer follows the light.
   trust *= (frame.level.min(kWhiteLevel - frame.level) / 16).max(0.01F).min(1.0F);
   trusted_gain_.block(1, 1, grid_.columns, grid_.rows) = trust * gain_;

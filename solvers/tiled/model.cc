@@ -24,7 +24,7 @@ Model::Model(cv::Size size, int rank_limit)
       vectors(static_cast<size_t>(grid.tiles()) * max_rank),
       moments(grid),
       weights(grid.tiles()) {
-  for (TileArray* array : {&luma_energy, &chroma_energy, &unexplained_energy, &blink, &calmest}) {
+  for (TileArray* array : {&luma_energy, &chroma_energy, &unexplained_energy, &flutter, &calmest}) {
     array->setZero(grid.columns, grid.rows);
   }
 }
@@ -52,7 +52,8 @@ void Model::Describe(int tile) {
   const TileSums sums = MeasureMean(means[tile]);
   moments.Set(tile, sums, sums.luma / kLumaValues - kBlackLevel);
   const NoiseSummary noise = WeighCells(memory[tile].noise, means[tile], weights[tile]);
-  blink(tile) = noise.blink;
+  const float texture = std::max(moments.contrast(tile), 0.0F);
+  flutter(tile) = noise.blink * texture / (texture + 300);
   calmest(tile) = noise.calmest;
 }
 

@@ -75,9 +75,10 @@ struct Model {
   // Derived.
   Moments moments;
   std::vector<TileWeights> weights;
-  // As in NoiseSummary.
-  TileArray blink;
-  TileArray calmest;
+  TileArray calmest;  // As in NoiseSummary.
+  // The share of blinks, where there is texture. That is leaves, which come in gusts; blinks on a
+  // plain surface are sensor noise, which is steady.
+  TileArray flutter;
 };
 
 }  // namespace rankmask

@@ -43,7 +43,7 @@ Survey TakeSurvey(const Model& model, const Observation& seen) {
     const float noise = 2 * model.luma_energy(tile) + 8;
     const float covariance = std::max(frame.covariance(tile), 0.0F);
     const bool textured = mean.contrast(tile) > noise;
-    const bool faded = frame.contrast(tile) < 0.5F + 0.002F * mean.contrast(tile);
+    const bool faded = frame.contrast(tile) < 0.5F + std::min(0.05F * mean.contrast(tile), 4.0F);
     const bool even = std::abs(frame.level(tile) - commonest) < 4;
     // A correlation under a half.
     const bool unlike = 4 * covariance * covariance < frame.contrast(tile) * mean.contrast(tile);

@@ -1,5 +1,6 @@
 #include "solvers/tiled/scorer.h"
 
+#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -11,6 +12,8 @@ namespace {
 
 // A tile is quiet while its misfit is within this many variances of its calmest cell.
 constexpr float kQuietVariances = 2;
+constexpr float kNeedsBasisRatio = 8;
+constexpr int kMostHiddenCells = 48;
 // Scores are this many times higher at full sensitivity than at none.
 constexpr double kSensitivitySpan = 6;
 
@@ -53,10 +56,15 @@ void Scorer::ScoreRow(const Model& model, int row, Observation& seen, Structure&
       },
       [&](int column) {
         const CellBits excluded = fitter.Excluded(column, row);
-        const TileFit& fit = fitter.Fit(column, row, excluded | seen.hidden(column, row));
+        // With too little left to fit, background that needs its basis would stay in the mask.
+        const int tile = grid.Index(column, row);
+        const CellBits hidden = seen.hidden(column, row);
+        const bool fit_all =
+            model.luma_energy(tile) > kNeedsBasisRatio * model.unexplained_energy(tile) &&
+            std::popcount(hidden) > kMostHiddenCells;
+        const TileFit& fit = fitter.Fit(column, row, excluded | (fit_all ? 0 : hidden));
         const ScoreRule rule{scale_, Unevenness(seen.lighting.At(column, row))};
-        raise(column,
-              ScoreCells(fit, model.weights[grid.Index(column, row)], rule, excluded, scores));
+        raise(column, ScoreCells(fit, model.weights[tile], rule, excluded, scores));
         structure.SetScores(column, row, scores);
       });
   structure.FinishScores(row);

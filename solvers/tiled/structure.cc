@@ -12,13 +12,13 @@ namespace rankmask {
 namespace {
 
 // Smoothed scores, in standard deviations. Weak cells form patches. A patch is an object if enough
-// of it is strong, which takes more where the background blinks. A hole in an object is filled if
+// of it is strong, which takes more where the background flutters. A hole in an object is filled if
 // enough of it is at least faint; otherwise it is background showing through.
 constexpr float kFaint = 1;
 constexpr float kWeak = 3.25F;
-constexpr float kStrong = 5.2F;
-constexpr float kStrongForBlinking = 1;
-constexpr float kBlinkingShare = 0.02F;
+constexpr float kStrong = 5.1F;
+constexpr float kStrongForFlutter = 1.3F;
+constexpr float kFullFlutter = 0.015F;
 constexpr double kLeastStrongShare = 0.05;
 constexpr int kLeastStrongCells = 8;
 constexpr double kLeastFaintShare = 0.5;
@@ -83,7 +83,7 @@ void Structure::Smooth(int row) {
   near_.Extend(rows.start, rows.end);
 }
 
-void Structure::Threshold(int row, const TileArray& blink) {
+void Structure::Threshold(int row, const TileArray& flutter) {
   using Bytes = Aligned<uint8_t, kMaxFrameSide / 2>;
   const int blocks = near_.blocks();
   Bytes wide;
@@ -93,9 +93,9 @@ void Structure::Threshold(int row, const TileArray& blink) {
   std::fill_n(weak.begin(), blocks * CellPlane::kBlock, Score(kWeak));
   std::fill_n(faint.begin(), blocks * CellPlane::kBlock, Score(kFaint));
   for (int column = 0; column < blocks * CellPlane::kBlock / kCellsPerSide; ++column) {
-    const float share = blink(std::min(column, grid_.columns - 1), row);
+    const float share = flutter(std::min(column, grid_.columns - 1), row);
     std::memset(&strong[column * size_t{kCellsPerSide}],
-                Score(kStrong + kStrongForBlinking * share / (share + kBlinkingShare)),
+                Score(kStrong + kStrongForFlutter * std::min(share / kFullFlutter, 1.0F)),
                 kCellsPerSide);
   }
   const cv::Range rows = CellRows(row);

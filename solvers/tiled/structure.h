@@ -39,7 +39,7 @@ class Structure {
   void SetScores(int column, int row, const Cells<uint8_t>& scores);
   void FinishScores(int row);
   void Smooth(int row);
-  void Threshold(int row, const TileArray& blink);
+  void Threshold(int row, const TileArray& flutter);
   // Writes a mask of cells, with no object of fewer than `smallest` and nothing `ignored`.
   void FindObjects(int smallest, const BitMask& ignored, BitMask& objects);
 

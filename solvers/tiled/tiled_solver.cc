@@ -155,7 +155,7 @@ class TiledSolver final : public Solver {
     seen_.lighting.Fit(model_, seen_.moments, seen_.masked);
     ForEachRow([&](int row) { scorer_.ScoreRow(model_, row, seen_, structure_); });
     ForEachRow([&](int row) { structure_.Smooth(row); });
-    ForEachRow([&](int row) { structure_.Threshold(row, model_.blink); });
+    ForEachRow([&](int row) { structure_.Threshold(row, model_.flutter); });
     structure_.FindObjects(smallest_cells_, ignored_, objects_);
   }
 

@@ -30,8 +30,10 @@ Watcher::Verdict Watcher::Watch(const Model& model, const Observation& seen, int
   const CellBits raised =
       std::popcount(seen.raised(column, row)) >= kLeastRaisedCells ? seen.raised(column, row) : 0;
   if ((masked | raised) == 0 && !Watches(tile)) return {};
-  // The younger the model, the likelier that it is wrong, and the sooner a cell is tested.
-  const float still_seconds = std::clamp(model.age_seconds * 0.1F, 0.1F, 1.0F);
+  // The younger the model, the likelier that it is wrong, and the sooner a cell is tested. But
+  // the inside of a plain object that is passing by looks still from one sample to the next.
+  const float still_seconds =
+      std::clamp(std::max(model.age_seconds * 0.1F, 1.5F * elapsed_seconds), 0.1F, 1.0F);
   const WatchVerdict cells =
       WatchCells(fit, model.memory[tile].noise,
                  {masked | raised, elapsed_seconds, still_seconds, hold_seconds_}, cells_[tile]);

@@ -200,15 +200,15 @@ TEST(Kernels, SeedLearnAndSample) {
     TileMemory memory = c.memory;
     TileSample sample;
     SeedCells(c.fit, hidden, seeded, seeded_memory);
-    LearnCells(c.fit, c.weights, {hidden, ~hidden, 0.05F, 0.1F, 1e6F}, learned, memory);
+    LearnCells(c.fit, c.weights, {hidden, ~hidden, 0.05F, 0.08F, 0.1F, 1e6F}, learned, memory);
     const TileEnergy energy = TakeSample(c.fit, c.memory.noise, hidden, sample);
     double luma_energy = 0;
     for (int at = 0; at < kTileValues; ++at) {
       const int cell = at % kCells;
       const double residual = Has(hidden, at) ? 0 : c.x[at] - c.mean[at];
       ASSERT_EQ(seeded[at], Has(hidden, at) ? c.x[at] : c.mean[at]);
-      ASSERT_NEAR(learned[at] + memory.mean_fraction[at] / 128.0,
-                  c.mean[at] + 1.6 * 0.05 * residual, 0.02);
+      ASSERT_NEAR(learned[at] + memory.mean_fraction[at] / 128.0, c.mean[at] + 0.08 * residual,
+                  0.02);
       const double limit = 3 * (3.0 + (c.memory.noise.luma[cell] + c.memory.noise.texture[cell]) /
                                           double{kNoiseLevel});
       ASSERT_NEAR(sample[at], std::clamp(residual, -limit, limit), 0.6);

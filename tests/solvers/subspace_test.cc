@@ -39,7 +39,9 @@ cv::Mat Orthonormal(int rank, cv::RNG& random) {
 }
 
 // The sine of the largest angle between two subspaces of one rank.
-double Gap(const cv::Mat& a, const cv::Mat& b) { return cv::SVD(a - a * b.t() * b).w.at<double>(0); }
+double Gap(const cv::Mat& a, const cv::Mat& b) {
+  return cv::SVD(a - a * b.t() * b).w.at<double>(0);
+}
 
 struct Learned {
   std::array<TileVector, 4> basis{};
@@ -65,8 +67,8 @@ TEST(Subspace, RecoversAPlantedRankUnderSparseErrors) {
     }
     Learned once;
     Learned settled;
-    once.Fold(samples, {2.5F, 1, 1, 1}, MakeShrinkage("nncrpca"));
-    const int rounds = settled.Fold(samples, {2.5F, 1, 1, 10}, MakeShrinkage("nncrpca"));
+    once.Fold(samples, {3, 1, 1, 1}, MakeShrinkage("nncrpca"));
+    const int rounds = settled.Fold(samples, {3, 1, 1, 10}, MakeShrinkage("nncrpca"));
     ASSERT_EQ(settled.spectrum.rank, rank);
     EXPECT_LT(rounds, 10);
     if (rank == 0) continue;
@@ -86,8 +88,9 @@ TEST(Subspace, CompletesCellsThatAnObjectHid) {
   }
   Learned blind;
   Learned completed;
-  blind.Fold(samples, {1, 1, 1, 1}, MakeShrinkage("nncrpca"));
-  completed.Fold(samples, {1, 1, 1, 10}, MakeShrinkage("nncrpca"), missing);
+  const Shrinkage rank_one = [](double value, int index) { return index == 0 ? value : 0; };
+  blind.Fold(samples, {1, 1, 1, 1}, rank_one);
+  completed.Fold(samples, {1, 1, 1, 10}, rank_one, missing);
   EXPECT_LT(Gap(completed.Rows().row(0), truth), Gap(blind.Rows().row(0), truth) / 2);
 }
 

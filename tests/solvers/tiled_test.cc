@@ -52,14 +52,17 @@ class TiledSolver : public testing::Test {
 };
 
 TEST_F(TiledSolver, SeesThroughRipplesThatDefeatRankZero) {
-  // A travelling wave is of rank 2. The walker is fainter than the wave, and has no colour.
+  // Two crossing waves are of rank 2. The walker is fainter than their crests, and has no colour.
   const Painter ripples = [](Canvas& canvas, double seconds) {
-    for (int y = 0; y < kSize.height; ++y) {
+    for (int y = 70; y < kSize.height; ++y) {
       for (int x = 0; x < kSize.width; ++x) {
-        canvas.y.at<float>(y, x) += static_cast<float>(40 * std::sin(0.7 * x + 0.4 * y + 4 * seconds));
+        canvas.y.at<float>(y, x) +=
+            static_cast<float>(30 * std::sin(0.7 * x + 0.4 * y) * std::sin(4 * seconds) +
+                               30 * std::sin(0.3 * x - 0.8 * y) * std::cos(2.7 * seconds));
       }
     }
-    if (seconds > 30) canvas.y(Walker(kSize, seconds)) += 35 + 12 * Texture(Walker(kSize, 0).size(), 1, 9);
+    if (seconds > 30)
+      canvas.y(Walker(kSize, seconds)) += 50 + 12 * Texture(Walker(kSize, 0).size(), 1, 9);
   };
   PlayUntil(30, ripples);
   EXPECT_GT(PlayUntil(36, ripples), 0.8);
@@ -126,7 +129,8 @@ TEST_F(TiledSolver, CanHoldForEver) {
 TEST_F(TiledSolver, StartsOnABusyScene) {
   const Painter crowd = [](Canvas& canvas, double seconds) {
     for (int i = 0; i < 4; ++i) {
-      if (seconds < 2) canvas.Paint(Walker(kSize, seconds + i) - cv::Point(0, 25 * i + 30), {220, 90, 90});
+      if (seconds < 2)
+        canvas.Paint(Walker(kSize, seconds + i) - cv::Point(0, 25 * i + 30), {220, 90, 90});
     }
     Walk(canvas, seconds);
   };

@@ -53,7 +53,7 @@ void Model::Describe(int tile) {
   moments.Set(tile, sums, sums.luma / kLumaValues - kBlackLevel);
   const NoiseSummary noise = WeighCells(memory[tile].noise, means[tile], weights[tile]);
   const float texture = std::max(moments.contrast(tile), 0.0F);
-  flutter(tile) = noise.blink * texture / (texture + 300);
+  flutter(tile) = noise.blink * texture / (texture + 80);
   calmest(tile) = noise.calmest;
 }
 

@@ -17,7 +17,7 @@ namespace {
 constexpr float kFaint = 1;
 constexpr float kWeak = 3.25F;
 constexpr float kStrong = 5.1F;
-constexpr float kStrongForFlutter = 1.3F;
+constexpr float kStrongForFlutter = 1.4F;
 constexpr float kFullFlutter = 0.015F;
 constexpr double kLeastStrongShare = 0.05;
 constexpr int kLeastStrongCells = 8;

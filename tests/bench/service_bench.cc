@@ -2,6 +2,7 @@
 
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
+#include <grpcpp/channel.h>
 #include <sys/resource.h>
 #include <unistd.h>
 

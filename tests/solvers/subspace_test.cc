@@ -67,8 +67,8 @@ TEST(Subspace, RecoversAPlantedRankUnderSparseErrors) {
     }
     Learned once;
     Learned settled;
-    once.Fold(samples, {3, 1, 1, 1}, MakeShrinkage("nncrpca"));
-    const int rounds = settled.Fold(samples, {3, 1, 1, 10}, MakeShrinkage("nncrpca"));
+    once.Fold(samples, {4, 1, 1, 1}, MakeShrinkage("nncrpca"));
+    const int rounds = settled.Fold(samples, {4, 1, 1, 10}, MakeShrinkage("nncrpca"));
     ASSERT_EQ(settled.spectrum.rank, rank);
     EXPECT_LT(rounds, 10);
     if (rank == 0) continue;

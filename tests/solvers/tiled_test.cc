@@ -66,7 +66,8 @@ TEST_F(TiledSolver, SeesThroughRipplesThatDefeatRankZero) {
   };
   PlayUntil(30, ripples);
   EXPECT_GT(PlayUntil(36, ripples), 0.8);
-  EXPECT_NEAR(summary_.mean_rank, 2, 0.5);
+  EXPECT_NEAR(cv::mean(solver_->RankMap().rowRange(5, 11))[0], 2, 0.5);
+  EXPECT_EQ(cv::countNonZero(solver_->RankMap().rowRange(0, 3)), 0);
 
   SolverOptions rank_zero;
   rank_zero.max_rank = 0;

@@ -18,7 +18,7 @@ struct SolverOptions {
   std::string method = "tiled";
   std::string surrogate = "nncrpca";
   int max_rank = 4;
-  int window_length = 16;
+  int window_length = 15;
   int window_hop = 12;
 
   bool operator==(const SolverOptions& other) const = default;

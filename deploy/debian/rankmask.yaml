@@ -85,7 +85,7 @@ defaults:
   #solver.max_rank: 4
 
   ## Sampled frames in a sliding window. Takes 4 to 32.
-  #solver.window_length: 16
+  #solver.window_length: 15
 
   ## Sampled frames from one window to the next; at most the window's length. Takes 1 to 32.
   #solver.window_hop: 12

@@ -6,7 +6,7 @@ namespace rankmask {
 
 void ComponentFinder::Reserve(int runs) {
   runs_.reserve(runs);
-  components_.reserve(runs);
+  components_.reserve(runs / kRunsPerComponent);
 }
 
 // Until Number runs, a run's `component` is its parent in a union-find forest. A parent always

@@ -24,7 +24,10 @@ struct Component {
 // area. Keep one finder to reuse its buffers.
 class ComponentFinder {
  public:
-  // Makes room for this many runs, so that Find allocates only for masks with more.
+  static constexpr int kRunsPerComponent = 4;
+
+  // Makes room for this many runs and the components that usually go with them, so that Find
+  // allocates only for masks with more.
   void Reserve(int runs);
   void Find(const BitMask& mask);
 

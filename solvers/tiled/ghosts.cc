@@ -87,7 +87,7 @@ void ForEachOpenSide(const BitMask& mask, const PixelRun& run, Visit visit) {
 
 GhostFinder::GhostFinder(const Grid& grid) : patches_(grid.cells), ghosts_(grid.cells) {
   finder_.Reserve(grid.usual_runs());
-  votes_.reserve(grid.usual_runs());
+  votes_.reserve(grid.usual_runs() / ComponentFinder::kRunsPerComponent);
 }
 
 // The test is repeated for as long as an object rests, and one wrong verdict loses the object. So

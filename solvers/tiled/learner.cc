@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "solvers/tiled/large_vector.h"
+
 namespace rankmask {
 namespace {
 
@@ -33,7 +35,7 @@ Learner::Learner(const Grid& grid, const SolverOptions& options)
     : length_(options.max_rank > 0 ? options.window_length : 1),
       hop_(options.window_hop),
       taken_(grid.tiles()),
-      samples_(static_cast<size_t>(grid.tiles()) * length_),
+      samples_(LargeVector<TileSample>(static_cast<size_t>(grid.tiles()) * length_)),
       missing_(samples_.size()) {}
 
 void Learner::Reset() { std::fill(taken_.begin(), taken_.end(), 0); }

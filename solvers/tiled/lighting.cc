@@ -15,6 +15,7 @@ constexpr float kFarShare = 0.1F;
 constexpr float kReachTiles = 1.5F;
 
 float Square(float x) { return x * x; }
+float Clearness(CellBits masked) { return masked != 0 ? kMaskedTrust : 1; }
 
 // A straight line through weighted points, pulled towards y = x.
 class LineFit {
@@ -82,29 +83,26 @@ Lighting::Lighting(const Grid& grid) : grid_(grid) {
   for (TileArray* array : {&clear_, &gain_, &chroma_gain_, &misfit_, &chroma_misfit_}) {
     array->setOnes(grid.columns, grid.rows);
   }
-  for (TileArray* array : {&trust_, &trusted_gain_, &wide_}) {
+  for (TileArray* array : {&trust_, &trusted_gain_, &wide_[0], &wide_[1]}) {
     array->setZero(grid.columns + 2, grid.rows + 2);
   }
   corners_.setOnes(grid.columns + 1, grid.rows + 1);
 }
 
-void Lighting::Fit(const Model& model, const Moments& frame, const TileBits& masked) {
-  for (int row = 0; row < grid_.rows; ++row) {
-    for (int column = 0; column < grid_.columns; ++column) {
-      clear_(column, row) = masked(column, row) != 0 ? kMaskedTrust : 1;
-    }
-  }
-  FitWholeFrame(model, frame);
-  Vote(model, frame);
-  Spread();
-  gain_ = AroundCorners(corners_) / 4;
-  MeasureMisfits(frame, model.moments);
-  misfit_ += (frame.level - gain_ * model.moments.level - whole_.offset).square() +
-             kChromaWeight * chroma_misfit_;
+void Lighting::FinishRow(const Model& model, const Moments& frame, int row) {
+  const auto corners = [&](int right, int down) {
+    return corners_.col(row + down).segment(right, grid_.columns);
+  };
+  gain_.col(row) = (corners(0, 0) + corners(1, 0) + corners(0, 1) + corners(1, 1)) / 4;
+  MeasureMisfits(frame, model.moments, row);
+  misfit_.col(row) +=
+      (frame.level.col(row) - gain_.col(row) * model.moments.level.col(row) - whole_.offset)
+          .square() +
+      kChromaWeight * chroma_misfit_.col(row);
 }
 
 // Robust regression of the tiles' levels on the model's, with an ever narrower tolerance.
-void Lighting::FitWholeFrame(const Model& model, const Moments& frame) {
+void Lighting::FitWholeFrame(const Model& model, const Moments& frame, const TileBits& masked) {
   const Moments& mean = model.moments;
   float gain = 1;
   float offset = 0;
@@ -113,7 +111,7 @@ void Lighting::FitWholeFrame(const Model& model, const Moments& frame) {
     const float alike = Square(std::max(frame.covariance(tile), 0.0F) + 2) /
                         ((frame.contrast(tile) + 4) * (mean.contrast(tile) + 4));
     const float miss = Square(frame.level(tile) - gain * mean.level(tile) - offset);
-    return clear_(tile) * (Square(alike) + 0.01F) * Square(tolerance / (tolerance + miss));
+    return (Square(alike) + 0.01F) * Square(tolerance / (tolerance + miss));
   };
   LineFit luma;
   LineFit u;
@@ -122,7 +120,7 @@ void Lighting::FitWholeFrame(const Model& model, const Moments& frame) {
     luma = u = v = {};
     SurveyTiles(grid_, [&](int column, int row) {
       const int tile = grid_.Index(column, row);
-      const float weight = weigh(tile, tolerance);
+      const float weight = Clearness(masked(column, row)) * weigh(tile, tolerance);
       luma.Add(mean.level(tile), frame.level(tile), weight);
       u.Add(mean.u(tile), frame.u(tile), weight);
       v.Add(mean.v(tile), frame.v(tile), weight);
@@ -146,58 +144,71 @@ void Lighting::FitWholeFrame(const Model& model, const Moments& frame) {
   colour_per_gain_ = chroma_gain / gain;
 }
 
-void Lighting::MeasureMisfits(const Moments& frame, const Moments& mean) {
+void Lighting::MeasureMisfits(const Moments& frame, const Moments& mean, int row) {
   const float u = whole_.u_offset;
   const float v = whole_.v_offset;
   // Local light may or may not take colour with it, so between those two the best fit counts.
-  const auto tied = (gain_ * colour_per_gain_).min(kMostGain);
-  chroma_gain_ = ((frame.colour_cross - (u * mean.u + v * mean.v) / 2) / (mean.colour + 0.01F))
-                     .max(tied.min(whole_.chroma_gain))
-                     .min(tied.max(whole_.chroma_gain));
-  misfit_ = (frame.contrast - gain_ * (2 * frame.covariance - gain_ * mean.contrast)).max(0.0F);
-  chroma_misfit_ = (frame.colour - u * frame.u - v * frame.v + (u * u + v * v) / 2 +
-                    chroma_gain_ * (chroma_gain_ * mean.colour - 2 * frame.colour_cross +
-                                    u * mean.u + v * mean.v))
-                       .max(0.0F);
+  const auto tied = (gain_.col(row) * colour_per_gain_).min(kMostGain);
+  chroma_gain_.col(row) =
+      ((frame.colour_cross.col(row) - (u * mean.u.col(row) + v * mean.v.col(row)) / 2) /
+       (mean.colour.col(row) + 0.01F))
+          .max(tied.min(whole_.chroma_gain))
+          .min(tied.max(whole_.chroma_gain));
+  misfit_.col(row) =
+      (frame.contrast.col(row) -
+       gain_.col(row) * (2 * frame.covariance.col(row) - gain_.col(row) * mean.contrast.col(row)))
+          .max(0.0F);
+  chroma_misfit_.col(row) =
+      (frame.colour.col(row) - u * frame.u.col(row) - v * frame.v.col(row) + (u * u + v * v) / 2 +
+       chroma_gain_.col(row) *
+           (chroma_gain_.col(row) * mean.colour.col(row) - 2 * frame.colour_cross.col(row) +
+            u * mean.u.col(row) + v * mean.v.col(row)))
+          .max(0.0F);
 }
 
 // Each tile offers the gain that fits its level. It is trusted if that gain also explains its
 // texture and colour, and the more so the more texture it has to show for it.
-void Lighting::Vote(const Model& model, const Moments& frame) {
+void Lighting::VoteRow(const Model& model, const Moments& frame, const TileBits& masked, int row) {
+  for (int column = 0; column < grid_.columns; ++column)
+    clear_(column, row) = Clearness(masked(column, row));
   const Moments& mean = model.moments;
   const float usual = whole_.gain[0];
-  gain_ = (usual +
-           (frame.level - whole_.offset - usual * mean.level) / (mean.level.max(0.0F) + kDarkLevel))
-              .max(kLeastGain)
-              .min(kMostGain);
-  MeasureMisfits(frame, mean);
-  const auto surprise = misfit_ / (model.luma_energy + 6 + 0.05F * mean.contrast * gain_.square()) +
-                        chroma_misfit_ / (model.chroma_energy + 3);
-  auto trust = trust_.block(1, 1, grid_.columns, grid_.rows);
+  gain_.col(row) = (usual + (frame.level.col(row) - whole_.offset - usual * mean.level.col(row)) /
+                                (mean.level.col(row).max(0.0F) + kDarkLevel))
+                       .max(kLeastGain)
+                       .min(kMostGain);
+  MeasureMisfits(frame, mean, row);
+  const auto surprise =
+      misfit_.col(row) / (model.luma_energy.col(row) + 6 +
+                          0.05F * mean.contrast.col(row) * gain_.col(row).square()) +
+      chroma_misfit_.col(row) / (model.chroma_energy.col(row) + 3);
+  auto trust = trust_.col(row + 1).segment(1, grid_.columns);
   // The fourth power falls like exp(-surprise).
   // Under the last mask, a tile is believed only for what no object would match by chance: rich
   // texture, or a level that has not changed.
-  const auto believed =
-      clear_.max(mean.contrast / (mean.contrast + 1000)).max(1 - 20 * (gain_ - 1).abs());
-  trust = believed * (mean.contrast + 10) /
-          ((mean.contrast + 60) * (1 + surprise / 4).square().square());
+  const auto believed = clear_.col(row)
+                            .max(mean.contrast.col(row) / (mean.contrast.col(row) + 1000))
+                            .max(1 - 20 * (gain_.col(row) - 1).abs());
+  trust = believed * (mean.contrast.col(row) + 10) /
+          ((mean.contrast.col(row) + 60) * (1 + surprise / 4).square().square());
   // A tile that is black, or burnt out, no longer follows the light.
-  trust *= (frame.level.min(kWhiteLevel - frame.level) / 16).max(0.01F).min(1.0F);
-  trusted_gain_.block(1, 1, grid_.columns, grid_.rows) = trust * gain_;
+  trust *= (frame.level.col(row).min(kWhiteLevel - frame.level.col(row)) / 16).max(0.01F).min(1.0F);
+  trusted_gain_.col(row + 1).segment(1, grid_.columns) = trust * gain_.col(row);
 }
 
 // Normalised convolution: a corner takes the trusted gains of its four tiles, those further off
 // where these are silent, and at last that of the whole frame.
-void Lighting::Spread() {
+void Lighting::Spread(WorkerPool* pool) {
   const auto scale = static_cast<float>(grid_.scale);
-  const auto gather = [&](const TileArray& votes) {
-    wide_ = votes;
-    SmoothWidely(wide_, kReachTiles * scale);
-    wide_ = votes + kFarShare * scale * scale * wide_;
-    return AroundCorners(wide_);
-  };
-  corners_ = gather(trusted_gain_) + kWholeFrameTrust * whole_.gain[0];
-  corners_ /= gather(trust_) + kWholeFrameTrust;
+  ParallelFor(pool, 2, [&](int part) {
+    const TileArray& votes = part == 0 ? trust_ : trusted_gain_;
+    TileArray& wide = wide_[part];
+    wide = votes;
+    SmoothWidely(wide, kReachTiles * scale);
+    wide = votes + kFarShare * scale * scale * wide;
+  });
+  corners_ = (AroundCorners(wide_[1]) + kWholeFrameTrust * whole_.gain[0]) /
+             (AroundCorners(wide_[0]) + kWholeFrameTrust);
 }
 
 }  // namespace rankmask

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solvers/tiled/model.h"
+#include "solvers/worker_pool.h"
 
 namespace rankmask {
 
@@ -13,8 +14,12 @@ class Lighting {
 
   explicit Lighting(const Grid& grid);
 
-  // `masked` cells held objects in the last frame.
-  void Fit(const Model& model, const Moments& frame, const TileBits& masked);
+  // In this order for each frame. The steps on rows may run on many at once. `masked` cells held
+  // objects in the last frame.
+  void FitWholeFrame(const Model& model, const Moments& frame, const TileBits& masked);
+  void VoteRow(const Model& model, const Moments& frame, const TileBits& masked, int row);
+  void Spread(WorkerPool* pool);
+  void FinishRow(const Model& model, const Moments& frame, int row);
 
   TileLight At(int column, int row) const {
     TileLight light = whole_;
@@ -35,11 +40,8 @@ class Lighting {
   const TileLight& whole() const { return whole_; }
 
  private:
-  void FitWholeFrame(const Model& model, const Moments& frame);
-  void Vote(const Model& model, const Moments& frame);
-  void Spread();
   // Sets the gains of chroma and both misfits from gain_.
-  void MeasureMisfits(const Moments& frame, const Moments& mean);
+  void MeasureMisfits(const Moments& frame, const Moments& mean, int row);
 
   Grid grid_;
   TileLight whole_;
@@ -52,7 +54,7 @@ class Lighting {
   // These three have a border of one tile.
   TileArray trust_;
   TileArray trusted_gain_;
-  TileArray wide_;
+  std::array<TileArray, 2> wide_;
   TileArray corners_;
 };
 

@@ -6,6 +6,7 @@
 #include "solvers/kernels/measure.h"
 #include "solvers/kernels/score.h"
 #include "solvers/kernels/seed.h"
+#include "solvers/tiled/large_vector.h"
 
 namespace rankmask {
 
@@ -19,9 +20,9 @@ Model::Model(cv::Size size, int rank_limit)
     : grid(size),
       max_rank(rank_limit),
       means(grid.tiles()),
-      memory(grid.tiles()),
+      memory(LargeVector<TileMemory>(grid.tiles())),
       spectra(grid.tiles()),
-      vectors(static_cast<size_t>(grid.tiles()) * max_rank),
+      vectors(LargeVector<TileVector>(static_cast<size_t>(grid.tiles()) * max_rank)),
       moments(grid),
       weights(grid.tiles()) {
   for (TileArray* array : {&luma_energy, &chroma_energy, &unexplained_energy, &flutter, &calmest}) {

@@ -57,7 +57,7 @@ Structure::Structure(const Grid& grid)
       faint_(grid.cells),
       scratch_(grid.cells) {
   finder_.Reserve(grid.usual_runs());
-  tally_.reserve(grid.usual_runs());
+  tally_.reserve(grid.usual_runs() / ComponentFinder::kRunsPerComponent);
 }
 
 cv::Range Structure::CellRows(int row) const {

@@ -75,10 +75,13 @@ class TiledSolver final : public Solver {
     const bool learn = !frozen_ && scene == SceneVerdict::kSame;
     if (learn) {
       model_.age_seconds += elapsed;
-      updater_.Plan(model_, seen_, objects_, elapsed);
+      updater_.Advance(model_, elapsed);
     }
-    Dilate(objects_, grown_);
-    outliner_.FindRims(objects_);
+    ParallelFor(pool_, 3, [&](int job) {
+      if (job == 0 && learn) updater_.FindGhosts(model_, seen_, objects_);
+      if (job == 1) Dilate(objects_, grown_);
+      if (job == 2) outliner_.FindRims(objects_);
+    });
     ForEachRow([&](int row) {
       seen_.masked.ReadRow(objects_, row);
       seen_.hidden.ReadRow(grown_, row);
@@ -152,8 +155,14 @@ class TiledSolver final : public Solver {
     seen_.frame = &frame;
     seen_.shift = aligner_.Align(model_, frame, seen_.hidden, elapsed);
     ForEachRow([&](int row) { seen_.MeasureRow(model_, row); });
-    seen_.lighting.Fit(model_, seen_.moments, seen_.masked);
-    ForEachRow([&](int row) { scorer_.ScoreRow(model_, row, seen_, structure_); });
+    Lighting& lighting = seen_.lighting;
+    lighting.FitWholeFrame(model_, seen_.moments, seen_.masked);
+    ForEachRow([&](int row) { lighting.VoteRow(model_, seen_.moments, seen_.masked, row); });
+    lighting.Spread(pool_);
+    ForEachRow([&](int row) {
+      lighting.FinishRow(model_, seen_.moments, row);
+      scorer_.ScoreRow(model_, row, seen_, structure_);
+    });
     ForEachRow([&](int row) { structure_.Smooth(row); });
     ForEachRow([&](int row) { structure_.Threshold(row, model_.flutter); });
     structure_.FindObjects(smallest_cells_, ignored_, objects_);

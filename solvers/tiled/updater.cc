@@ -47,13 +47,15 @@ bool Updater::Strikes(double lead) const {
   return std::floor(clock_ + lead) != std::floor(clock_before_ + lead);
 }
 
-void Updater::Plan(const Model& model, const Observation& seen, const BitMask& objects,
-                   float elapsed_seconds) {
+void Updater::Advance(const Model& model, float elapsed_seconds) {
   // A young model samples every frame, and slows down as it learns.
   const float interval = std::min(model.age_seconds / kYoungSamples, kSampleSeconds);
   seconds_ += elapsed_seconds;
   clock_before_ = clock_;
   if (elapsed_seconds > 0) clock_ += std::min(elapsed_seconds / interval, 1.0F);
+}
+
+void Updater::FindGhosts(const Model& model, const Observation& seen, const BitMask& objects) {
   ghosts_ = Strikes(0) ? &ghost_finder_.Find(model, seen, watcher_, objects) : nullptr;
 }
 

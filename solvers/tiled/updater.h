@@ -18,9 +18,10 @@ class Updater {
 
   void Reset();
   void Retune(const SolverOptions& options);
-  // For each frame to learn from: Plan, then UpdateRow, which may run on many rows at once.
-  void Plan(const Model& model, const Observation& seen, const BitMask& objects,
-            float elapsed_seconds);
+  // For each frame to learn from: Advance, FindGhosts, then UpdateRow, which may run on many rows
+  // at once.
+  void Advance(const Model& model, float elapsed_seconds);
+  void FindGhosts(const Model& model, const Observation& seen, const BitMask& objects);
   WindowTally UpdateRow(int row, Observation& seen, Model& model);
 
  private:

@@ -202,10 +202,11 @@ GstElement* AddAdapterIfNeeded(GstBin* bin, GstCaps* caps, GstElement* decoder) 
 }
 
 bool ReadsOnlyItsInput(GstElementFactory* factory) {
-  constexpr std::array<std::string_view, 16> kContainers = {
-      "asfdemux", "avdemux_gif", "avdemux_ivf",   "avdemux_nut", "avidemux", "flvdemux",
-      "id3demux", "ivfparse",    "matroskademux", "mpegpsdemux", "mxfdemux", "multipartdemux",
-      "oggdemux", "qtdemux",     "tsdemux",       "y4mdec"};
+  // No avdemux_*: in GStreamer 1.22.0, those for GIF and NUT spin for ever at the end of the file.
+  constexpr std::array<std::string_view, 13> kContainers = {
+      "asfdemux",      "avidemux",    "flvdemux", "id3demux",       "ivfparse",
+      "matroskademux", "mpegpsdemux", "mxfdemux", "multipartdemux", "oggdemux",
+      "qtdemux",       "tsdemux",     "y4mdec"};
   const std::string_view name = GST_OBJECT_NAME(factory);
   if (IsOfClass(factory, "Demux")) {
     return std::find(kContainers.begin(), kContainers.end(), name) != kContainers.end();

@@ -75,8 +75,8 @@ make_clips() {
   local -A encodings=(
     [h264.mp4]='-c:v libx264' [h265.ts]='-c:v libx265 -x265-params log-level=none' [vp9.webm]=''
     [av1.ivf]='-c:v libaom-av1 -cpu-used 8 -usage realtime' [mjpeg.avi]='-c:v mjpeg'
-    [ffv1.nut]='-c:v ffv1' [mpeg4.mkv]='-c:v mpeg4' [a.mpg]='-c:v mpeg2video' [a.flv]='-ar 44100' [a.asf]=''
-    [a.mxf]='-ar 48000' [a.ogv]='' [a.gif]='' [a.y4m]='' [a.h264]='' [a.mjpg]='-f mpjpeg')
+    [ffv1.mkv]='-c:v ffv1' [mpeg4.mkv]='-c:v mpeg4' [a.mpg]='-c:v mpeg2video' [a.flv]='-ar 44100' [a.asf]=''
+    [a.mxf]='-ar 48000' [a.ogv]='' [a.y4m]='' [a.h264]='' [a.mjpg]='-f mpjpeg')
   mkdir -p "$1"
   for name in "${!encodings[@]}"; do
     # shellcheck disable=SC2086

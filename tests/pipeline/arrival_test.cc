@@ -307,6 +307,13 @@ TEST_F(Arrival, ASettingPicksTheDecoder) {
   }
 }
 
+TEST_F(Arrival, ContainersWhoseReadersNeverEndAreRefused) {
+  for (const char* name : {"a.gif", "a.nut"}) {
+    EXPECT_THAT(RecordingReader::Open(Encode(name, "-frames:v 3")).status().ToString(),
+                HasSubstr("unsupported container"));
+  }
+}
+
 TEST_F(Arrival, AMissingDecoderNamesItsPackage) {
   const std::string clip = Encode("a.mkv", "-frames:v 1 -c:v ffv1");
   InitGStreamer();

@@ -94,6 +94,7 @@ digest_clips() {
     clip=${clip##*/}
     "${@:2}" run "/mnt/$clip" --boxes - >"$scratch/boxes" 2>"$scratch/summary" ||
       fail "$clip: $(cat "$scratch/summary")"
-    echo "$clip: $(wc -l <"$scratch/boxes") lines, $(cksum <"$scratch/boxes")"
+    sed -i '$d' "$scratch/boxes" # The summary holds timings.
+    echo "$clip: $(wc -l <"$scratch/boxes") frames, $(cksum <"$scratch/boxes")"
   done
 }

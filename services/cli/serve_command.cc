@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
-#include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -62,8 +61,7 @@ void RaiseFileLimit() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-void LogToStderr() {
-  spdlog::set_default_logger(spdlog::stderr_logger_mt("serve"));
+void UseServiceLogFormat() {
   spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %v", spdlog::pattern_time_type::utc);
 }
 
@@ -110,7 +108,7 @@ absl::Status ProbeFlaggedCameras(const ConfigSources& sources) {
 absl::Status ServeCommand(const ServeArgs& args) {
   RETURN_IF_ERROR(CatchSignals());
   RaiseFileLimit();
-  LogToStderr();
+  UseServiceLogFormat();
   SendGrpcLogsToDebugLevel();
   const ConfigSources sources = SourcesOf(args);
   RETURN_IF_ERROR(ProbeFlaggedCameras(sources));

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include <opencv2/imgproc.hpp>
-
+#include "pipeline/scaling.h"
 #include "services/rpc/messages.h"
 #include "solvers/status_macros.h"
 
@@ -27,13 +26,8 @@ bool IsTooWide(const Picture& picture, uint32_t max_width) {
 
 Picture Narrowed(const Picture& picture, uint32_t max_width) {
   if (!IsTooWide(picture, max_width)) return picture;
-  const int width = static_cast<int>(max_width);
-  const int height = std::max(1, picture.size().height * width / picture.size().width);
-  Picture small = Picture::Allocate({width, height}, picture.has_colour());
-  for (const auto plane : {&Picture::y, &Picture::u, &Picture::v}) {
-    if ((picture.*plane).empty()) continue;
-    cv::resize(picture.*plane, small.*plane, (small.*plane).size(), 0, 0, cv::INTER_AREA);
-  }
+  Picture small;
+  ScalePicture(picture, FitWithin(picture.size(), static_cast<int>(max_width), 0), small);
   return small;
 }
 

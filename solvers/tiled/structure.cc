@@ -60,6 +60,13 @@ Structure::Structure(const Grid& grid)
   tally_.reserve(grid.usual_runs() / ComponentFinder::kRunsPerComponent);
 }
 
+void Structure::SetSmallestObject(double percent) {
+  smallest_cells_ = percent / 100 * grid_.cells.area();
+  // The usual neighbourhoods would smooth away the objects that a lower setting asks for.
+  reach_ =
+      grid_.scale * std::min(std::sqrt(percent / SolverOptions{}.smallest_object_percent), 1.0);
+}
+
 cv::Range Structure::CellRows(int row) const {
   return {row * kCellsPerSide, std::min((row + 1) * kCellsPerSide, grid_.cells.height)};
 }
@@ -100,26 +107,26 @@ void Structure::Threshold(int row, const TileArray& flutter) {
   }
   const cv::Range rows = CellRows(row);
   for (int y = rows.start; y < rows.end; ++y) {
-    SmoothRow(near_.Row(y), near_.stride(), 2 * grid_.scale, blocks, wide.data());
+    SmoothRow(near_.Row(y), near_.stride(), std::max(cvRound(2 * reach_), 1), blocks, wide.data());
     ThresholdRow(near_.Row(y), wide.data(), weak.data(), blocks, weak_.Row(y));
     ThresholdRow(wide.data(), wide.data(), strong.data(), blocks, strong_.Row(y));
     ThresholdRow(near_.Row(y), near_.Row(y), faint.data(), blocks, faint_.Row(y));
   }
 }
 
-void Structure::FindObjects(int smallest, const BitMask& ignored, BitMask& objects) {
+void Structure::FindObjects(const BitMask& ignored, BitMask& objects) {
   weak_.ClearPadding();
-  const int radius = grid_.scale;
+  const int radius = std::max(cvRound(reach_), 1);
   for (int i = 0; i < 2 * radius; ++i) {
     (i < radius ? Dilate : Erode)(weak_, scratch_);
     std::swap(weak_, scratch_);
   }
-  KeepStrong(smallest, objects);
+  KeepStrong(objects);
   FillHoles(objects);
   Merge(objects, ignored, [](uint64_t found, uint64_t left_out) { return found & ~left_out; });
 }
 
-void Structure::KeepStrong(int smallest, BitMask& objects) {
+void Structure::KeepStrong(BitMask& objects) {
   finder_.Find(weak_);
   tally_.assign(finder_.components().size(), 0);
   for (const PixelRun& run : finder_.runs()) {
@@ -128,9 +135,8 @@ void Structure::KeepStrong(int smallest, BitMask& objects) {
   objects.Reset(grid_.cells);
   for (const PixelRun& run : finder_.runs()) {
     const int area = finder_.components()[run.component].area;
-    if (area >= smallest && tally_[run.component] > kLeastStrongShare * area + kLeastStrongCells *
-                                                                                   grid_.scale *
-                                                                                   grid_.scale)
+    if (area >= smallest_cells_ &&
+        tally_[run.component] > kLeastStrongShare * area + kLeastStrongCells * reach_ * reach_)
       objects.SetRun(run.y, run.begin, run.end);
   }
 }

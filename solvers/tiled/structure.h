@@ -34,21 +34,26 @@ class Structure {
  public:
   explicit Structure(const Grid& grid);
 
+  // Drops objects under this percentage of the picture.
+  void SetSmallestObject(double percent);
+
   // For each frame: scores for every tile, then each step over all rows of tiles before the next.
   // Each may run on many rows at once.
   void SetScores(int column, int row, const Cells<uint8_t>& scores);
   void FinishScores(int row);
   void Smooth(int row);
   void Threshold(int row, const TileArray& flutter);
-  // Writes a mask of cells, with no object of fewer than `smallest` and nothing `ignored`.
-  void FindObjects(int smallest, const BitMask& ignored, BitMask& objects);
+  // Writes a mask of cells, with nothing `ignored`.
+  void FindObjects(const BitMask& ignored, BitMask& objects);
 
  private:
-  void KeepStrong(int smallest, BitMask& objects);
+  void KeepStrong(BitMask& objects);
   void FillHoles(BitMask& objects);
   cv::Range CellRows(int row) const;
 
   Grid grid_;
+  double smallest_cells_ = 0;
+  double reach_ = 1;  // Of the neighbourhoods, as Grid::scale.
   CellPlane scores_;
   CellPlane near_;
   BitMask weak_;

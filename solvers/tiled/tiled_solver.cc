@@ -101,7 +101,7 @@ class TiledSolver final : public Solver {
   void Retune(const SolverOptions& options) override {
     scorer_.SetSensitivity(options.sensitivity);
     updater_.Retune(options);
-    smallest_cells_ = static_cast<int>(options.smallest_object_percent / 100 * grid_.cells.area());
+    structure_.SetSmallestObject(options.smallest_object_percent);
     ignored_ = FillPolygons(options.ignore, grid_.cells);
     for (int row = 0; row < grid_.rows; ++row) {
       seen_.ignored.ReadRow(ignored_, row);
@@ -165,7 +165,7 @@ class TiledSolver final : public Solver {
     });
     ForEachRow([&](int row) { structure_.Smooth(row); });
     ForEachRow([&](int row) { structure_.Threshold(row, model_.flutter); });
-    structure_.FindObjects(smallest_cells_, ignored_, objects_);
+    structure_.FindObjects(ignored_, objects_);
   }
 
   // For a frame that gets no mask.
@@ -229,7 +229,6 @@ class TiledSolver final : public Solver {
   BitMask objects_;
   BitMask grown_;
   BitMask unshifted_;  // Of pixels.
-  int smallest_cells_ = 0;
   bool started_ = false;
   bool frozen_ = false;
 };

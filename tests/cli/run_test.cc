@@ -157,6 +157,19 @@ TEST(Run, CarriesOnFromASavedModel) {
   EXPECT_TRUE(folder.Read("models/street") == saved);
 }
 
+// Each file was saved from this source in the layout that its name gives. Never replace one.
+TEST(Run, OpensTheModelsOfEveryRelease) {
+  for (const std::string method : {"tiled", "gosus", "mod-reprocs"}) {
+    const Outcome outcome = Rankmask({"run", "demo://?width=64&height=48&fps=10&seconds=1",
+                                      "--boxes", "-", "--set", "solver.method=" + method,
+                                      "--load-model", RANKMASK_STORED "/" + method + "-1.model"});
+    ASSERT_EQ(outcome.exit_code, 0) << outcome.err;
+    const Json first = Json::parse(Lines(outcome.out).at(0));
+    EXPECT_EQ(first["state"], "tracking") << method;
+    EXPECT_LT(first["foreground_ratio"], 0.25) << method;
+  }
+}
+
 TEST(Run, DrawsTheMasksOnAVideoOfAnySize) {
   const TempFolder folder;
   for (const char* name : {"a ! b.mp4", "b.MKV", "c.avi"}) {

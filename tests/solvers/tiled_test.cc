@@ -101,6 +101,18 @@ TEST_F(TiledSolver, SensitivityDecidesOnAFaintObject) {
   }
 }
 
+TEST_F(TiledSolver, ALowerSmallestObjectFindsASpeck) {
+  const cv::Rect speck(60, 60, 6, 6);
+  for (const double percent : {SolverOptions{}.smallest_object_percent, 0.0}) {
+    SolverOptions options;
+    options.smallest_object_percent = percent;
+    Restart(options);
+    PlayUntil(3, Nothing);
+    PlayUntil(3.2, Stand(speck));
+    EXPECT_EQ(Match(mask_, speck) > 0.7, percent == 0) << percent;
+  }
+}
+
 TEST_F(TiledSolver, HoldsAStoppedObjectForTheSameSecondsAtAnyFrameRate) {
   const cv::Rect box(100, 60, 30, 40);
   for (const double fps : {1, 5, 30}) {

@@ -13,6 +13,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace rankmask::HWY_NAMESPACE {
 
+// Vectors sit in plain arrays: on Arm, std::array's constructor cannot inline that of a vector.
+
 void WidenSample(const TileSample& sample, TileVector& column) {
   for (int at = 0; at < kTileValues; at += kShortLanes) {
     StoreShorts(hn::ShiftLeft<kLevelBits>(LoadShorts(&sample[at])), &column[at]);
@@ -33,7 +35,7 @@ void DotColumns(const TileVector& column, std::span<const TileVector> others, fl
 void CombineColumns(std::span<const TileVector> columns, const float* weights, TileVector& result) {
   constexpr int kChains = 8;  // Enough independent sums to hide the latency of one.
   for (int at = 0; at < kTileValues; at += kChains * kFloatLanes) {
-    std::array<Floats, kChains> sums;
+    Floats sums[kChains];
     HWY_UNROLL(8)
     for (Floats& sum : sums) sum = Float(0);
     for (size_t j = 0; j < columns.size(); ++j) {
@@ -55,14 +57,14 @@ void CombineColumns(std::span<const TileVector> columns, const float* weights, T
 float RemoveSparsePart(const TileSample& sample, CellBits missing,
                        std::span<const TileVector> basis, const float* loadings, float threshold,
                        TileVector& column) {
-  std::array<Shorts, kMaxRank> scales;
+  Shorts scales[kMaxRank];
   for (size_t k = 0; k < basis.size(); ++k) {
     scales[k] = Short(static_cast<int>(std::clamp(loadings[k], -32767.0F, 32767.0F)));
   }
   const Shorts largest = Short(127 << kLevelBits);
   DotProduct change;
   for (int cell = 0; cell < kCells; cell += kShortLanes) {
-    std::array<Shorts, kPlanes> low_rank;
+    Shorts low_rank[kPlanes];
     HWY_UNROLL(6)
     for (Shorts& low : low_rank) low = Short(0);
     for (size_t k = 0; k < basis.size(); ++k) {

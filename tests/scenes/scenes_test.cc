@@ -128,14 +128,22 @@ void Sway(Canvas& canvas, double seconds) {
 std::vector<Scene> Troubles() {
   return {
       {"Clean"},
-      {.name = "H265", .encoding = {"-c:v", "libx265", "-preset", "ultrafast", "-x265-params", "log-level=none"}},
-      {.name = "Exposure", .after = [](Canvas& c, double seconds) { c.y += 50 * std::sin(seconds); }},
+      {.name = "H265",
+       .encoding = {"-c:v", "libx265", "-preset", "ultrafast", "-x265-params", "log-level=none"}},
+      {.name = "Exposure",
+       .after = [](Canvas& c, double seconds) { c.y += 50 * std::sin(seconds); }},
       {"Shadow", Shadow},
       {"Rain", Rain},
       {"Sway", Sway},
-      {"Shake", [](Canvas& c, double seconds) { Move(c, {3 * std::sin(9 * seconds), 3 * std::cos(7 * seconds)}); }},
+      {"Shake",
+       [](Canvas& c, double seconds) {
+         Move(c, {3 * std::sin(9 * seconds), 3 * std::cos(7 * seconds)});
+       }},
       {.name = "Dark", .before = [](Canvas& c, double) { c.y = 0.3 * c.y - 5; }, .noise = 12},
-      {.name = "Pulse", .noise = 7, .encoding = {"-c:v", "libx264", "-g", "20", "-bf", "0", "-b:v", "60k", "-maxrate", "60k", "-bufsize", "60k"}},
+      {.name = "Pulse",
+       .noise = 7,
+       .encoding = {"-c:v", "libx264", "-g", "20", "-bf", "0", "-b:v", "60k", "-maxrate", "60k",
+                    "-bufsize", "60k"}},
   };
 }
 
@@ -192,7 +200,8 @@ TEST(Scenes, AnIgnoredClockStaysOutOfTheMask) {
 }
 
 TEST(Scenes, AStoppedBoxStaysForTheHoldTime) {
-  Clip clip({.name = "Stop", .box = [](double seconds) { return Walker(kSize, std::min(seconds, 8.0) / 3); }});
+  Clip clip({.name = "Stop",
+             .box = [](double seconds) { return Walker(kSize, std::min(seconds, 8.0) / 3); }});
   clip.Play();
   EXPECT_GE(clip.Found(), 0.95);
   clip.Play("solver.hold_seconds", "3");
@@ -201,7 +210,9 @@ TEST(Scenes, AStoppedBoxStaysForTheHoldTime) {
 }
 
 TEST(Scenes, AGhostClearsWithinThreeSeconds) {
-  Clip clip({.name = "Ghost", .box = [](double seconds) { return Walker(kSize, std::clamp(seconds - 8, 0.0, 6.0)); }});
+  Clip clip({.name = "Ghost", .box = [](double seconds) {
+               return Walker(kSize, std::clamp(seconds - 8, 0.0, 6.0));
+             }});
   clip.Play();
   EXPECT_EQ(clip.MostForeground(11, Walker(kSize, 0)), 0);
   EXPECT_GE(clip.Found(11), 0.95);

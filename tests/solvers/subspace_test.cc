@@ -62,6 +62,7 @@ TEST(Subspace, RecoversAPlantedRankUnderSparseErrors) {
     const cv::Mat truth = Orthonormal(4, random).rowRange(0, std::max(rank, 1));
     cv::Mat samples = Planted(truth, kLength, random) * std::min(rank, 1) +
                       Gaussian(kLength, kTileValues, 2, random);
+    const cv::Mat without_errors = cv::SVD(samples).vt.rowRange(0, truth.rows);
     for (int i = 0; i < kLength * kTileValues / 100; ++i) {
       samples.at<double>(random.uniform(0, kLength * kTileValues)) += random.uniform(-60, 60);
     }
@@ -72,7 +73,7 @@ TEST(Subspace, RecoversAPlantedRankUnderSparseErrors) {
     ASSERT_EQ(settled.spectrum.rank, rank);
     EXPECT_LT(rounds, 10);
     if (rank == 0) continue;
-    EXPECT_LT(Gap(settled.Rows(), truth), 0.15);
+    EXPECT_LT(Gap(settled.Rows(), truth), 2 * Gap(without_errors, truth));
     EXPECT_LT(Gap(settled.Rows(), truth), Gap(once.Rows().rowRange(0, rank), truth));
   }
 }

@@ -90,11 +90,27 @@ float RemoveSparsePart(const TileSample& sample, CellBits missing,
   return change.Total();
 }
 
+void CentreSamples(std::span<const TileSample> samples, TileSample* centred) {
+  const Shorts share = Short(32767 / static_cast<int>(samples.size()));
+  for (int at = 0; at < kTileValues; at += kShortLanes) {
+    Shorts sum = Short(0);
+    for (const TileSample& sample : samples) sum += LoadShorts(&sample[at]);
+    const Shorts mean = hn::MulFixedPoint15(sum, share);
+    for (size_t j = 0; j < samples.size(); ++j)
+      StoreShorts(LoadShorts(&samples[j][at]) - mean, &centred[j][at]);
+  }
+}
+
 }  // namespace rankmask::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace rankmask {
+
+HWY_EXPORT(CentreSamples);
+void CentreSamples(std::span<const TileSample> samples, TileSample* centred) {
+  HWY_DYNAMIC_DISPATCH(CentreSamples)(samples, centred);
+}
 
 HWY_EXPORT(WidenSample);
 void WidenSample(const TileSample& sample, TileVector& column) {

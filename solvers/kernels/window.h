@@ -6,6 +6,9 @@
 
 namespace rankmask {
 
+// Writes the samples less their mean.
+void CentreSamples(std::span<const TileSample> samples, TileSample* centred);
+
 // Widens a stored sample from grey levels to eighths.
 void WidenSample(const TileSample& sample, TileVector& column);
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "solvers/kernels/window.h"
 #include "solvers/tiled/large_vector.h"
 
 namespace rankmask {
@@ -88,8 +89,11 @@ void Learner::SlideWindow(int tile, Model& model, WindowTally& tally) const {
   }
   const size_t ring = static_cast<size_t>(tile) * length_;
   const size_t count = std::min<size_t>(length_, taken_[tile]);
-  const Window window{std::span(samples_).subspan(ring, count),
-                      std::span(missing_).subspan(ring, count)};
+  // What stays put through a window is not variation. Were it let in, the basis would take in a
+  // faint object that has stopped long before the mean does.
+  std::array<TileSample, kMaxWindow> centred;
+  CentreSamples(std::span(samples_).subspan(ring, count), centred.data());
+  const Window window{std::span(centred).first(count), std::span(missing_).subspan(ring, count)};
   const auto hop = static_cast<float>(hop_);
   const WindowRule rule{.noise = std::sqrt(model.unexplained_energy(tile) / 2 + kLeastNoiseEnergy),
                         .keep = std::exp(-hop / kBasisMemorySamples),

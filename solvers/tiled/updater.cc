@@ -14,6 +14,7 @@ constexpr float kYoungSamples = 8;
 constexpr float kFirstSeconds = 0.5F;
 constexpr int kIdleTurns = 4;
 constexpr double kHiddenSeconds = 1.5;
+// Times the grid's scale, as in a large frame one leaf can fill a tile.
 constexpr float kCoherentShare = 0.15F;
 
 }  // namespace
@@ -111,7 +112,8 @@ void Updater::UpdateTile(TileFitter& fitter, int column, int row, const Observat
                 .blinked = seen.blinked(column, row)};
   const TileFit& fit = fitter.Fit(column, row, lesson.hidden);
   const cv::Vec3f offset = seen.lighting.Offset(seen.moments, model.moments, tile);
-  lesson.coherent = offset.dot(offset) > kCoherentShare * seen.lighting.misfit()(tile);
+  lesson.coherent = offset.dot(offset) > kCoherentShare * static_cast<float>(model.grid.scale) *
+                                             seen.lighting.misfit()(tile);
   const Watcher::Verdict verdict =
       watcher_.Watch(model, seen, column, row, fit, Since(watched_at_[tile]));
   if (verdict.restless) lesson.hidden = excluded;

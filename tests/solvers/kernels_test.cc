@@ -298,6 +298,21 @@ TEST(Kernels, WindowColumns) {
   });
 }
 
+TEST(Kernels, CentreSamples) {
+  OnEachTarget([](cv::RNG& random) {
+    std::vector<TileSample> samples(random.uniform(4, kMaxWindow + 1));
+    for (TileSample& sample : samples) sample = Random<TileSample>(random, -60, 127);
+    std::vector<TileSample> centred(samples.size());
+    CentreSamples(samples, centred.data());
+    for (int at = 0; at < kTileValues; ++at) {
+      double mean = 0;
+      for (const TileSample& sample : samples)
+        mean += sample[at] / static_cast<double>(samples.size());
+      ASSERT_NEAR(centred.back()[at], std::clamp(samples.back()[at] - mean, -128.0, 127.0), 0.6);
+    }
+  });
+}
+
 TEST(Kernels, Planes) {
   OnEachTarget([](cv::RNG& random) {
     const int blocks = random.uniform(1, 10);

@@ -94,8 +94,10 @@ class Connection:
         """Yields from one stream after another, until the connection is closed."""
         pause = _FIRST_RETRY_SECONDS
         while not self._closed.is_set():
+            flowed = False
             try:
                 for item in stream():
+                    flowed = True
                     pause = _FIRST_RETRY_SECONDS
                     yield item
             except (grpc.RpcError, ValueError) as error:  # ValueError: the channel was closed.
@@ -104,7 +106,9 @@ class Connection:
                 if not isinstance(error, grpc.RpcError):
                     raise
                 lost = error.code() in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED)
-                if not (lost and retry):
+                # At the start this code is a refusal. Later it is a server that shed its streams.
+                shed = flowed and error.code() == grpc.StatusCode.RESOURCE_EXHAUSTED
+                if not ((lost or shed) and retry):
                     raise RankmaskError(error.code().name, error.details()) from None
                 if pause == _FIRST_RETRY_SECONDS:
                     on_outage(Outage("", error.details()))

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <bit>
-#include <cstring>
 
 namespace rankmask {
 namespace {
@@ -32,7 +31,7 @@ void Put(std::string& bytes, const Parts&... parts) {
 template <typename... Parts>
 bool Take(std::string_view& bytes, Parts&... parts) {
   if (bytes.size() < (sizeof(parts) + ...)) return false;
-  ((std::memcpy(&parts, bytes.data(), sizeof(parts)), bytes.remove_prefix(sizeof(parts))), ...);
+  (bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(&parts), sizeof(parts))), ...);
   return true;
 }
 

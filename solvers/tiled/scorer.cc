@@ -14,8 +14,10 @@ namespace {
 constexpr float kQuietVariances = 2;
 constexpr float kNeedsBasisRatio = 8;
 constexpr int kMostHiddenCells = 48;
-// Scores are this many times higher at full sensitivity than at none.
-constexpr double kSensitivitySpan = 6;
+// What scores are multiplied by at either end of the sensitivity setting. Much higher, and noise
+// itself would be foreground.
+constexpr double kLeastScale = 0.45;
+constexpr double kMostScale = 1.5;
 
 // The share by which a tile's brightest corner exceeds its darkest.
 float Unevenness(const TileLight& light) {
@@ -26,7 +28,8 @@ float Unevenness(const TileLight& light) {
 }  // namespace
 
 void Scorer::SetSensitivity(double sensitivity) {
-  scale_ = static_cast<float>(std::pow(kSensitivitySpan, sensitivity - 0.5));
+  scale_ = static_cast<float>(
+      std::pow(sensitivity < 0.5 ? kLeastScale : kMostScale, std::abs(2 * sensitivity - 1)));
 }
 
 void Scorer::ScoreRow(const Model& model, int row, Observation& seen, Structure& structure) const {

@@ -12,7 +12,7 @@ rankmask_add_benchmark(service_bench rankmask_test_client nlohmann_json::nlohman
 target_compile_definitions(service_bench PRIVATE RANKMASK_PROGRAM="$<TARGET_FILE:rankmask>")
 add_dependencies(service_bench rankmask)
 
-# CNT is in OpenCV's contrib package, which only scripts/benchmark installs.
+# CNT is in OpenCV's contrib package, which only the benchmark and lint scripts install.
 find_library(OPENCV_bgsegm_LIBRARY opencv_bgsegm)
 if(OPENCV_bgsegm_LIBRARY)
   rankmask_find_opencv(bgsegm video)

@@ -84,7 +84,7 @@ TEST_P(SolverContract, TakesAnySizeInGreyOrColourAndAnyTimestamps) {
       for (cv::Mat* plane : {&frame.y, &frame.u, &frame.v}) {
         if (!plane->empty()) random_.fill(*plane, cv::RNG::UNIFORM, i % 3 * 100, 256);
       }
-      solver->Step(frame, i % 7 == 0 ? -1e9 : i % 5 == 0 ? 1e12 : i / 2, mask_);
+      solver->Step(frame, i % 7 == 0 ? -1e9 : i % 5 == 0 ? 1e12 : std::floor(i / 2.0), mask_);
       ASSERT_EQ(mask_.size(), size);
       ASSERT_EQ(mask_.Count(), cv::countNonZero(mask_.ToImage()));
     }

@@ -177,7 +177,8 @@ double PlainScore(const Case& c, int cell) {
 TEST(Kernels, ScoreCells) {
   OnEachTarget([](cv::RNG& random) {
     const Case c(random, random.uniform(2, 40));
-    const CellBits excluded = RandomCells(random) & RandomCells(random);
+    CellBits excluded = RandomCells(random);
+    excluded &= RandomCells(random);
     Cells<uint8_t> scores;
     const CellBits raised = ScoreCells(c.fit, c.weights, {1, 0}, excluded, scores);
     for (int cell = 0; cell < kCells; ++cell) {

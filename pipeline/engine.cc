@@ -10,7 +10,7 @@ namespace rankmask {
 namespace {
 
 // Below this, waking other threads costs more than they save.
-constexpr int kPixelsWorthSharing = 400'000;
+constexpr int kPixelsWorthSharing = 900'000;
 
 // Saved bytes are the model's width and height, 16 bits each and low byte first, then the solver's.
 constexpr size_t kModelHeaderBytes = 4;

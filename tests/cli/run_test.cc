@@ -75,7 +75,7 @@ TEST(Run, GivesTheSameMasksOnAnyNumberOfThreads) {
   const TempFolder folder;
   for (const char* threads : {"1", "3"}) {
     // Large enough for the engine to share its tiles out.
-    JsonFrom({"run", "demo://?width=960&height=540&fps=10&seconds=5", "--threads", threads,
+    JsonFrom({"run", "demo://?width=1280&height=720&fps=10&seconds=5", "--threads", threads,
               "--masks", folder / threads});
   }
   EXPECT_GT(cv::countNonZero(ReadImage(folder / ("1/" + MaskName(50))).value().y), 0);

@@ -62,7 +62,7 @@ TEST(Engine, FindsTheDemosObjectsWithTheirBoxes) {
 TEST(Engine, MasksDoNotDependOnThreads) {
   WorkerPool pool(3);
   const auto play = [](WorkerPool* threads) {
-    return Player({960, 540}).Play(*Engine::Create({}, threads).value(), 70)->mask;
+    return Player({1280, 720}).Play(*Engine::Create({}, threads).value(), 70)->mask;
   };
   const BitMask alone = play(nullptr);
   EXPECT_GT(alone.Count(), 0);

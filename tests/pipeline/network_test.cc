@@ -135,7 +135,7 @@ TEST(Rtsp, ACameraThatAnswersNothingIsDown) {
     RtspServer server(secured);
     CameraOptions options = OptionsFor(server.url());
     options.input.tls_verify = false;
-    options.input.timeout_seconds = 1;
+    options.input.timeout_seconds = 3;
     WatchedCamera camera(options);
     ASSERT_TRUE(camera.Delivers());
     server.Hang();

@@ -18,20 +18,33 @@ class WorkerPool {
   explicit WorkerPool(int threads);
   ~WorkerPool();
 
-  int threads() const { return static_cast<int>(helpers_.size()) + 1; }
+  int threads() const { return static_cast<int>(shares_.size()); }
 
   // Calls body(i) once for each i in [0, count) and returns when all have ended. Never allocates.
   void ParallelFor(int count, absl::FunctionRef<void(int)> body);
 
  private:
-  struct Loop;
-  void Help();
+  // A thread starts on the same part of every loop, so that a row of tiles stays in one core's
+  // cache from step to step. When its own part is done, it helps with the others.
+  struct alignas(64) Share {
+    std::atomic<int> next = 0;
+    int end = 0;
+  };
+
+  void Work(int first_share, absl::FunctionRef<void(int)> body);
+  void Help(int share);
+  void WakeHelpers();
+  void AwaitLoopAfter(unsigned seen);
+
+  std::vector<Share> shares_;
+  std::atomic<bool> taken_ = false;
+  std::atomic<const absl::FunctionRef<void(int)>*> body_ = nullptr;  // While help is welcome.
+  std::atomic<int> helping_ = 0;
+  std::atomic<unsigned> loops_ = 0;
+  std::atomic<bool> stopping_ = false;
 
   std::mutex mutex_;
   std::condition_variable wake_;
-  Loop* loop_ = nullptr;
-  std::atomic<unsigned> generation_ = 0;
-  bool stopping_ = false;
   std::vector<std::thread> helpers_;
 };
 

@@ -30,6 +30,12 @@ void BitMask::SetRun(int y, int begin, int end) {
   ForEachWordOfRun(begin, end, [row](int word, uint64_t bits) { row[word] |= bits; });
 }
 
+void BitMask::ClearRun(int y, int begin, int end) {
+  if (begin >= end) return;
+  uint64_t* row = Row(y);
+  ForEachWordOfRun(begin, end, [row](int word, uint64_t bits) { row[word] &= ~bits; });
+}
+
 void BitMask::ClearPadding() {
   for (int y = 0; y < size_.height; ++y) Row(y)[words_per_row_ - 1] &= last_word();
 }

@@ -37,8 +37,9 @@ class BitMask {
   }
 
   bool Get(int x, int y) const { return ((Row(y)[x / kWordBits] >> (x % kWordBits)) & 1) != 0; }
-  // Sets pixels [begin, end) of row y.
+  // Sets or clears pixels [begin, end) of row y.
   void SetRun(int y, int begin, int end);
+  void ClearRun(int y, int begin, int end);
   // Zeroes the bits past the width, for code that writes whole words.
   void ClearPadding();
 
@@ -50,18 +51,19 @@ class BitMask {
   template <typename Visit>
   void ForEachRun(int y, Visit visit) const {
     const uint64_t* row = Row(y);
-    int begin = -1;
-    uint64_t carry = 0;
+    // The pixels that differ from the one on their left. `before` is the pixel left of the word.
+    const auto edges_of = [row](int word, uint64_t before) {
+      return row[word] ^ (row[word] << 1 | before);
+    };
     for (int word = 0; word < words_per_row_; ++word) {
-      uint64_t edges = row[word] ^ ((row[word] << 1) | carry);
-      carry = row[word] >> (kWordBits - 1);
-      for (; edges != 0; edges &= edges - 1) {
-        const int x = word * kWordBits + __builtin_ctzll(edges);
-        if (begin >= 0) visit(begin, x);
-        begin = begin < 0 ? x : -1;
+      for (uint64_t edges = edges_of(word, 0); edges != 0; edges &= edges - 1) {
+        const int begin = word * kWordBits + __builtin_ctzll(edges);
+        for (edges &= edges - 1; edges == 0; edges = edges_of(word, 1)) {
+          if (++word == words_per_row_) return visit(begin, size_.width);
+        }
+        visit(begin, word * kWordBits + __builtin_ctzll(edges));
       }
     }
-    if (begin >= 0) visit(begin, size_.width);
   }
 
   bool operator==(const BitMask& other) const = default;

@@ -19,20 +19,27 @@ int ComponentFinder::Root(int run) {
   return run;
 }
 
+void ComponentFinder::Join(int first, int second) {
+  first = Root(first);
+  second = Root(second);
+  runs_[std::max(first, second)].component = std::min(first, second);
+}
+
 void ComponentFinder::Find(const BitMask& mask) {
   runs_.clear();
   int above = 0;
   for (int y = 0; y < mask.height(); ++y) {
     const int row_start = static_cast<int>(runs_.size());
     mask.ForEachRun(y, [&](int begin, int end) {
-      int root = static_cast<int>(runs_.size());
-      runs_.push_back({y, begin, end, root});
+      const int run = static_cast<int>(runs_.size());
+      runs_.emplace_back() = {y, begin, end, run};
+      const auto reaches = [&](int other) {
+        return other < row_start && runs_[other].begin <= end;
+      };
       while (above < row_start && runs_[above].end < begin) ++above;
-      for (int other = above; other < row_start && runs_[other].begin <= end; ++other) {
-        const int other_root = Root(other);
-        runs_[std::max(root, other_root)].component = std::min(root, other_root);
-        root = std::min(root, other_root);
-      }
+      if (!reaches(above)) return;
+      runs_[run].component = runs_[above].component;
+      for (; reaches(above + 1); ++above) Join(above, above + 1);
     });
     above = row_start;
   }
@@ -45,14 +52,18 @@ void ComponentFinder::Number() {
     PixelRun& run = runs_[index];
     if (run.component == index) {
       run.component = static_cast<int>(components_.size());
-      components_.emplace_back();
+      components_.push_back({{run.begin, run.y, 0, 0}});
     } else {
       run.component = runs_[run.component].component;
     }
-    Component& component = components_[run.component];
-    component.box |= cv::Rect(run.begin, run.y, run.end - run.begin, 1);
-    component.area += run.end - run.begin;
+    // Until the last run, the width stands for the right edge.
+    auto& [box, area] = components_[run.component];
+    box.x = std::min(box.x, run.begin);
+    box.width = std::max(box.width, run.end);
+    box.height = run.y + 1 - box.y;
+    area += run.end - run.begin;
   }
+  for (Component& component : components_) component.box.width -= component.box.x;
 }
 
 }  // namespace rankmask

@@ -37,6 +37,7 @@ class ComponentFinder {
 
  private:
   int Root(int run);
+  void Join(int first, int second);
   void Number();
 
   std::vector<PixelRun> runs_;

@@ -132,14 +132,13 @@ void GhostFinder::Votes::Add(const Model& model, const Observation& seen, const 
 }
 
 const BitMask& GhostFinder::Find(const Model& model, const Observation& seen,
-                                 const Watcher& watcher, const BitMask& objects) {
+                                 const Watcher& watcher, const BitMask& objects, WorkerPool* pool) {
   for (int row = 0; row < model.grid.rows; ++row) watcher.settled().WriteRow(row, patches_);
   finder_.Find(patches_);
   votes_.assign(finder_.components().size(), {});
   const cv::Rect bounds({}, objects.size());
-  for (const PixelRun& run : finder_.runs()) {
-    if (finder_.components()[run.component].area <= kLeastVotes) continue;
-    Votes& votes = votes_[run.component];
+  const auto poll = [&](const PixelRun& run) {
+    Votes votes = votes_[run.component];
     ForEachOpenSide(patches_, run, [&](cv::Point edge, cv::Point outwards) {
       outwards *= model.grid.scale;
       const cv::Point outside = edge + 2 * outwards;
@@ -148,7 +147,17 @@ const BitMask& GhostFinder::Find(const Model& model, const Observation& seen,
         votes.Add(model, seen, watcher, edge, outwards);
       }
     });
-  }
+    votes_[run.component] = votes;
+  };
+  // One thread polls all of a patch, so its sums do not depend on how many threads there are.
+  constexpr int kJobs = 8;
+  ParallelFor(pool, kJobs, [&](int job) {
+    for (const PixelRun& run : finder_.runs()) {
+      if (run.component % kJobs == job && finder_.components()[run.component].area > kLeastVotes) {
+        poll(run);
+      }
+    }
+  });
   patches_.Reset(objects.size());
   for (const PixelRun& run : finder_.runs()) {
     if (votes_[run.component].ForGhost(finder_.components()[run.component])) {

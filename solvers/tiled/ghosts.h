@@ -15,7 +15,7 @@ class GhostFinder {
 
   // Of the patches of cells that have settled, returns those that are ghosts, until the next call.
   const BitMask& Find(const Model& model, const Observation& seen, const Watcher& watcher,
-                      const BitMask& objects);
+                      const BitMask& objects, WorkerPool* pool);
 
  private:
   // Of the places along a patch's outline that border on background.

@@ -30,6 +30,13 @@ Model::Model(cv::Size size, int rank_limit)
   }
 }
 
+int Model::RanksInRow(int row) const {
+  int ranks = 0;
+  for (int column = 0; column < grid.columns; ++column)
+    ranks += spectra[grid.Index(column, row)].rank;
+  return ranks;
+}
+
 void Model::StartRow(const Picture& picture, int row) {
   TileReader reader(picture, {});
   TileFit fit;

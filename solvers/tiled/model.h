@@ -50,6 +50,7 @@ struct Model {
   std::span<const TileVector> UsedBasis(int tile) const {
     return std::span(vectors).subspan(static_cast<size_t>(tile) * max_rank, spectra[tile].rank);
   }
+  int RanksInRow(int row) const;
   // Starts a row of tiles from a picture. May run on many rows at once.
   void StartRow(const Picture& picture, int row);
   // Starts some of a tile's cells afresh from a frame.

@@ -61,7 +61,7 @@ void Outliner::TraceRow(const Model& model, const Observation& seen, int row) {
   }
 }
 
-void Outliner::SmoothRow(int row, BitMask& mask) const {
+int Outliner::SmoothRow(int row, BitMask& mask) const {
   const int top = row * kTileSide;
   const int bottom = std::min(top + kTileSide, mask.height());
   const int words = mask.words_per_row();
@@ -70,6 +70,7 @@ void Outliner::SmoothRow(int row, BitMask& mask) const {
                 mask.Row(y));
     mask.Row(y)[words - 1] &= mask.last_word();
   }
+  return CountBits(mask.Row(top), (bottom - top) * words);
 }
 
 }  // namespace rankmask

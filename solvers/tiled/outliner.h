@@ -15,8 +15,8 @@ class Outliner {
   // In this order for each frame. The last two may run on many rows of tiles at once.
   void FindRims(const BitMask& objects);
   void TraceRow(const Model& model, const Observation& seen, int row);
-  // Writes rows of `mask`, in the model's coordinates.
-  void SmoothRow(int row, BitMask& mask) const;
+  // Writes rows of `mask`, in the model's coordinates, and returns how many pixels are set.
+  int SmoothRow(int row, BitMask& mask) const;
 
  private:
   size_t Offset(int y) const { return (y + 1) * stride_ + 1; }

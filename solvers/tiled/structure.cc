@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "solvers/kernels/plane.h"
 #include "solvers/kernels/score.h"
@@ -128,16 +129,19 @@ void Structure::FindObjects(const BitMask& ignored, BitMask& objects) {
 
 void Structure::KeepStrong(BitMask& objects) {
   finder_.Find(weak_);
-  tally_.assign(finder_.components().size(), 0);
-  for (const PixelRun& run : finder_.runs()) {
-    tally_[run.component] += CountRun(strong_, run.y, run.begin, run.end);
+  // Counts down the strong cells that each patch still needs.
+  tally_.clear();
+  for (const Component& patch : finder_.components()) {
+    const double needed = kLeastStrongShare * patch.area + kLeastStrongCells * reach_ * reach_;
+    tally_.push_back(patch.area < smallest_cells_ ? patch.area + 1 : static_cast<int>(needed) + 1);
   }
-  objects.Reset(grid_.cells);
   for (const PixelRun& run : finder_.runs()) {
-    const int area = finder_.components()[run.component].area;
-    if (area >= smallest_cells_ &&
-        tally_[run.component] > kLeastStrongShare * area + kLeastStrongCells * reach_ * reach_)
-      objects.SetRun(run.y, run.begin, run.end);
+    int& needed = tally_[run.component];
+    if (needed > 0) needed -= CountRun(strong_, run.y, run.begin, run.end);
+  }
+  objects = weak_;
+  for (const PixelRun& run : finder_.runs()) {
+    if (tally_[run.component] > 0) objects.ClearRun(run.y, run.begin, run.end);
   }
 }
 
@@ -145,16 +149,19 @@ void Structure::FillHoles(BitMask& objects) {
   Merge(scratch_, objects, [](uint64_t, uint64_t found) { return ~found; });
   finder_.Find(scratch_);
   const cv::Rect inside(1, 1, grid_.cells.width - 2, grid_.cells.height - 2);
-  const auto enclosed = [&](const Component& hole) { return (hole.box & inside) == hole.box; };
-  tally_.assign(finder_.components().size(), 0);
-  for (const PixelRun& run : finder_.runs()) {
-    if (!enclosed(finder_.components()[run.component])) continue;
-    tally_[run.component] += CountRun(faint_, run.y, run.begin, run.end);
+  // Counts down the faint cells that each hole still needs. What touches the edge is no hole.
+  constexpr int kNoHole = std::numeric_limits<int>::max();
+  tally_.clear();
+  for (const Component& gap : finder_.components()) {
+    const bool enclosed = (gap.box & inside) == gap.box;
+    tally_.push_back(enclosed ? cvCeil(kLeastFaintShare * gap.area) : kNoHole);
   }
   for (const PixelRun& run : finder_.runs()) {
-    const Component& hole = finder_.components()[run.component];
-    if (enclosed(hole) && tally_[run.component] >= kLeastFaintShare * hole.area)
-      objects.SetRun(run.y, run.begin, run.end);
+    int& needed = tally_[run.component];
+    if (needed != kNoHole) needed -= CountRun(faint_, run.y, run.begin, run.end);
+  }
+  for (const PixelRun& run : finder_.runs()) {
+    if (tally_[run.component] <= 0) objects.SetRun(run.y, run.begin, run.end);
   }
 }
 

@@ -16,6 +16,13 @@ namespace {
 
 constexpr float kLearningSeconds = 2;
 
+// What a row of tiles adds to a step's summary.
+struct RowTally {
+  WindowTally learning;
+  int ranks = 0;
+  int pixels = 0;
+};
+
 class TiledSolver final : public Solver {
  public:
   TiledSolver(const SolverOptions& options, cv::Size size, WorkerPool* pool)
@@ -53,16 +60,14 @@ class TiledSolver final : public Solver {
       model_.age_seconds += elapsed;
       updater_.Advance(model_, elapsed);
     }
-    ParallelFor(pool_, 3, [&](int job) {
-      if (job == 0 && learn) updater_.FindGhosts(model_, seen_, objects_);
-      if (job == 1) Dilate(objects_, grown_);
-      if (job == 2) outliner_.FindRims(objects_);
-    });
+    if (learn) updater_.FindGhosts(model_, seen_, objects_, pool_);
+    Dilate(objects_, grown_);
+    outliner_.FindRims(objects_);
     ForEachRow([&](int row) {
       seen_.masked.ReadRow(objects_, row);
       seen_.hidden.ReadRow(grown_, row);
       outliner_.TraceRow(model_, seen_, row);
-      tallies_[row] = learn ? updater_.UpdateRow(row, seen_, model_) : WindowTally{};
+      tallies_[row].learning = learn ? updater_.UpdateRow(row, seen_, model_) : WindowTally{};
     });
     WriteMask(mask);
     return Summary(mask);
@@ -170,21 +175,27 @@ class TiledSolver final : public Solver {
   void WriteMask(BitMask& mask) {
     const bool shifted = seen_.shift != cv::Point();
     if (mask.size() != grid_.pixels) mask.Reset(grid_.pixels);
-    ForEachRow([&](int row) { outliner_.SmoothRow(row, shifted ? unshifted_ : mask); });
+    ForEachRow([&](int row) {
+      tallies_[row].pixels = outliner_.SmoothRow(row, shifted ? unshifted_ : mask);
+      tallies_[row].ranks = model_.RanksInRow(row);
+    });
     if (shifted) Translate(unshifted_, seen_.shift, mask);
   }
 
   StepSummary Summary(const BitMask& mask) const {
     StepSummary summary;
     if (model_.age_seconds >= kLearningSeconds) summary.state = ModelState::kTracking;
-    for (const WindowTally& tally : tallies_) {
-      summary.windows += tally.windows;
-      summary.window_iterations += tally.rounds;
-    }
     int ranks = 0;
-    for (const Spectrum& spectrum : model_.spectra) ranks += spectrum.rank;
+    int64_t pixels = 0;
+    for (const RowTally& tally : tallies_) {
+      summary.windows += tally.learning.windows;
+      summary.window_iterations += tally.learning.rounds;
+      ranks += tally.ranks;
+      pixels += tally.pixels;
+    }
+    if (seen_.shift != cv::Point()) pixels = mask.Count();  // Some have left the frame.
     summary.mean_rank = static_cast<double>(ranks) / grid_.tiles();
-    summary.foreground_ratio = static_cast<double>(mask.Count()) / grid_.pixels.area();
+    summary.foreground_ratio = static_cast<double>(pixels) / grid_.pixels.area();
     return summary;
   }
 
@@ -199,7 +210,7 @@ class TiledSolver final : public Solver {
   SceneMonitor monitor_;
   Outliner outliner_;
   Updater updater_;
-  std::vector<WindowTally> tallies_;
+  std::vector<RowTally> tallies_;
   // Masks of cells.
   BitMask ignored_;
   BitMask objects_;

@@ -56,8 +56,9 @@ void Updater::Advance(const Model& model, float elapsed_seconds) {
   if (elapsed_seconds > 0) clock_ += std::min(elapsed_seconds / interval, 1.0F);
 }
 
-void Updater::FindGhosts(const Model& model, const Observation& seen, const BitMask& objects) {
-  ghosts_ = Strikes(0) ? &ghost_finder_.Find(model, seen, watcher_, objects) : nullptr;
+void Updater::FindGhosts(const Model& model, const Observation& seen, const BitMask& objects,
+                         WorkerPool* pool) {
+  ghosts_ = Strikes(0) ? &ghost_finder_.Find(model, seen, watcher_, objects, pool) : nullptr;
 }
 
 WindowTally Updater::UpdateRow(int row, Observation& seen, Model& model) {

@@ -21,7 +21,8 @@ class Updater {
   // For each frame to learn from: Advance, FindGhosts, then UpdateRow, which may run on many rows
   // at once.
   void Advance(const Model& model, float elapsed_seconds);
-  void FindGhosts(const Model& model, const Observation& seen, const BitMask& objects);
+  void FindGhosts(const Model& model, const Observation& seen, const BitMask& objects,
+                  WorkerPool* pool);
   WindowTally UpdateRow(int row, Observation& seen, Model& model);
 
  private:

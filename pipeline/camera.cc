@@ -1,6 +1,7 @@
 #include "pipeline/camera.h"
 
 #include <condition_variable>
+#include <limits>
 #include <optional>
 
 #include "pipeline/address.h"
@@ -8,6 +9,7 @@
 #include "pipeline/engine.h"
 #include "pipeline/rate_cap.h"
 #include "pipeline/supervisor.h"
+#include "pipeline/wait_budget.h"
 #include "pipeline/workers.h"
 #include "solvers/status_macros.h"
 
@@ -19,6 +21,9 @@ namespace {
 constexpr int kMostReplaced = 2;
 constexpr std::chrono::seconds kLongestHoldBack(1);
 
+// Sharing tiles costs CPU, and a live camera has no use for a mask that is a millisecond sooner.
+constexpr int kPixelsTooManyForOneCore = 4'000'000;
+
 // A new password is still the same view.
 bool SameView(const std::string& a, const std::string& b) {
   return ParseAddress(a).value_or(SourceAddress{}).location ==
@@ -27,8 +32,9 @@ bool SameView(const std::string& a, const std::string& b) {
 
 }  // namespace
 
-// The source's thread leaves each frame in a slot, and one of the shared workers takes it from
-// there. Locks are taken in the order in which they are declared.
+// The source's thread leaves each frame in a slot. One of the shared workers takes it from there,
+// or the same thread if there is time to spare. Locks are taken in the order in which they are
+// declared.
 class Camera::Impl {
  public:
   Impl(std::string name, CameraOptions options, std::unique_ptr<Engine> engine, Workers& workers)
@@ -123,9 +129,16 @@ class Camera::Impl {
       return monitor.CountDropped(kDropRateLimit, 1);
     }
     if (slot_) {
+      slot_changed_.wait_for(lock, budget_.Left(SteadyClock::now()), [this] { return !slot_; });
+      budget_.SpendUntil(SteadyClock::now());
+    }
+    if (slot_) {
       monitor.CountDropped(kDropOverload, 1);
       ++replaced_;
     }
+    const double interval = frame.seconds - std::exchange(last_seconds_, frame.seconds);
+    // A hand-over costs a wake-up and a cold cache. It pays only if the decoder is in a hurry.
+    const bool unhurried = frame.decode_seconds + work_seconds_ < interval / 2;
     slot_ = std::move(frame);
     if (replaced_ >= kMostReplaced) {
       slot_changed_.wait_for(lock, kLongestHoldBack, [this] { return !slot_; });
@@ -133,16 +146,20 @@ class Camera::Impl {
     }
     if (std::exchange(busy_, true)) return;
     lock.unlock();
-    workers_.Post([this] { Work(); });
+    if (!unhurried || !workers_.RunHereIfIdle([this] { Work(); }))
+      workers_.Post([this] { Work(); });
   }
 
   void Work() {
+    const SteadyClock::time_point taken = SteadyClock::now();
     std::unique_lock lock(slot_mutex_);
     std::optional<Frame> frame = std::exchange(slot_, std::nullopt);
-    if (std::exchange(replaced_, 0) >= kMostReplaced) slot_changed_.notify_all();
+    replaced_ = 0;
+    slot_changed_.notify_all();
     lock.unlock();
-    if (frame) Process(*std::move(frame));
+    if (frame) Process(*std::move(frame), taken);
     lock.lock();
+    work_seconds_ = ToSeconds(SteadyClock::now() - taken);
     busy_ = slot_.has_value();
     if (busy_) {
       // To the back of the line, so that the other cameras get their turn.
@@ -152,8 +169,7 @@ class Camera::Impl {
     }
   }
 
-  void Process(Frame frame) {
-    const SteadyClock::time_point taken = SteadyClock::now();
+  void Process(Frame frame, SteadyClock::time_point taken) {
     const absl::StatusOr<ResultPtr> result =
         WithEngine([&](Engine& engine) { return engine.Process(std::move(frame)); });
     if (result.ok()) {
@@ -174,6 +190,9 @@ class Camera::Impl {
   mutable std::mutex slot_mutex_;
   CameraOptions options_;
   RateCap rate_cap_;
+  WaitBudget budget_;
+  double last_seconds_ = 0;
+  double work_seconds_ = std::numeric_limits<double>::infinity();  // On the last frame.
   std::optional<Frame> slot_;
   int replaced_ = 0;   // Frames lost since a worker last came.
   bool busy_ = false;  // A job is queued or running.
@@ -187,7 +206,8 @@ absl::StatusOr<std::unique_ptr<Camera>> Camera::Create(std::string name,
     return absl::InvalidArgumentError("a camera's name is 1 to 64 letters, digits, _ and -");
   }
   if (options.source.empty()) return absl::InvalidArgumentError("source is missing");
-  ASSIGN_OR_RETURN(std::unique_ptr<Engine> engine, Engine::Create(options, workers.tile_pool()));
+  ASSIGN_OR_RETURN(std::unique_ptr<Engine> engine,
+                   Engine::Create(options, workers.tile_pool(), kPixelsTooManyForOneCore));
   return std::unique_ptr<Camera>(
       new Camera(std::make_unique<Impl>(std::move(name), options, std::move(engine), workers)));
 }

@@ -9,9 +9,6 @@
 namespace rankmask {
 namespace {
 
-// Below this, waking other threads costs more than they save.
-constexpr int kPixelsWorthSharing = 900'000;
-
 // Saved bytes are the model's width and height, 16 bits each and low byte first, then the solver's.
 constexpr size_t kModelHeaderBytes = 4;
 
@@ -32,8 +29,8 @@ absl::StatusOr<Picture> ReadEmptyScene(const std::string& file) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Engine>> Engine::Create(const CameraOptions& options,
-                                                       WorkerPool* pool) {
-  std::unique_ptr<Engine> engine(new Engine(pool));
+                                                       WorkerPool* pool, int least_shared_pixels) {
+  std::unique_ptr<Engine> engine(new Engine(pool, least_shared_pixels));
   RETURN_IF_ERROR(engine->Update(options));
   return engine;
 }
@@ -112,7 +109,7 @@ void Engine::Describe(Result& result) {
 }
 
 absl::StatusOr<std::unique_ptr<Solver>> Engine::NewSolver(cv::Size size) const {
-  return MakeSolver(options_.solver, size, size.area() >= kPixelsWorthSharing ? pool_ : nullptr);
+  return MakeSolver(options_.solver, size, size.area() >= least_shared_pixels_ ? pool_ : nullptr);
 }
 
 void Engine::Restart(std::string reason) {

@@ -17,10 +17,14 @@ namespace rankmask {
 // but the frames' own, so equal frames give equal masks and events. One thread uses it at a time.
 class Engine {
  public:
+  // Below this, waking other threads costs more time than they save.
+  static constexpr int kPixelsWorthSharing = 900'000;
+
   // Validates the options and reads the background picture. `source`, `input` and `max_fps` are
   // the business of whoever brings the frames. `pool` may be null, or else outlives the engine.
-  static absl::StatusOr<std::unique_ptr<Engine>> Create(const CameraOptions& options,
-                                                        WorkerPool* pool = nullptr);
+  static absl::StatusOr<std::unique_ptr<Engine>> Create(
+      const CameraOptions& options, WorkerPool* pool = nullptr,
+      int least_shared_pixels = kPixelsWorthSharing);
 
   // A frame of a new size restarts the model. Fails only for a size past the limits.
   absl::StatusOr<ResultPtr> Process(Frame frame);
@@ -45,7 +49,8 @@ class Engine {
   absl::Status LoadModel(std::string_view bytes);
 
  private:
-  explicit Engine(WorkerPool* pool) : pool_(pool) {}
+  Engine(WorkerPool* pool, int least_shared_pixels)
+      : pool_(pool), least_shared_pixels_(least_shared_pixels) {}
   absl::StatusOr<std::unique_ptr<Solver>> NewSolver(cv::Size size) const;
   absl::Status Prepare(Result& result);
   void Describe(Result& result);
@@ -53,6 +58,7 @@ class Engine {
   void SetLearned(bool learned);
 
   WorkerPool* pool_;
+  int least_shared_pixels_;
   CameraOptions options_;
   Picture empty_scene_;
   std::unique_ptr<Solver> solver_;  // Null until the next frame starts a model.

@@ -9,6 +9,7 @@
 #include <fstream>
 #include <opencv2/core/utility.hpp>
 #include <string>
+#include <utility>
 
 namespace rankmask {
 namespace {
@@ -78,16 +79,31 @@ void Workers::Post(std::function<void()> job) {
   wake_.notify_one();
 }
 
+bool Workers::RunHereIfIdle(absl::FunctionRef<void()> job) {
+  std::unique_lock lock(mutex_);
+  if (running_ + jobs_.size() >= threads_.size()) return false;
+  Run(job, lock);
+  return true;
+}
+
 void Workers::Work() {
+  std::unique_lock lock(mutex_);
   while (true) {
-    std::unique_lock lock(mutex_);
     wake_.wait(lock, [this] { return stopping_ || !jobs_.empty(); });
     if (jobs_.empty()) return;
-    const std::function<void()> job = std::move(jobs_.front());
+    std::function<void()> job = std::move(jobs_.front());
     jobs_.pop_front();
-    lock.unlock();
-    job();
+    // Its captures are destroyed outside the lock.
+    Run([&] { std::exchange(job, nullptr)(); }, lock);
   }
+}
+
+void Workers::Run(absl::FunctionRef<void()> job, std::unique_lock<std::mutex>& lock) {
+  ++running_;
+  lock.unlock();
+  job();
+  lock.lock();
+  --running_;
 }
 
 }  // namespace rankmask

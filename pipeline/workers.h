@@ -27,16 +27,20 @@ class Workers {
   ~Workers();
 
   void Post(std::function<void()> job);
+  // Runs the job on the calling thread, but only if a worker could have started on it at once.
+  bool RunHereIfIdle(absl::FunctionRef<void()> job);
   // Spreads the tiles of one large frame.
   WorkerPool* tile_pool() { return &tile_pool_; }
 
  private:
   void Work();
+  void Run(absl::FunctionRef<void()> job, std::unique_lock<std::mutex>& lock);
 
   WorkerPool tile_pool_;
   std::mutex mutex_;
   std::condition_variable wake_;
   std::deque<std::function<void()>> jobs_;
+  size_t running_ = 0;
   bool stopping_ = false;
   std::vector<std::thread> threads_;
 };

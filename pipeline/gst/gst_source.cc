@@ -274,11 +274,14 @@ class Session {
     return GST_PAD_PROBE_OK;
   }
 
-  // A decoder copies each frame to remove its padding unless the sink says that it takes strides.
+  // A decoder copies each frame to remove its padding, unless the sink says that it takes strides
+  // and offers a pool. The decoder sets the size of the pool's buffers.
   GstPadProbeReturn OnQuery(GstPad*, GstPadProbeInfo* info) {
     GstQuery* query = GST_PAD_PROBE_INFO_QUERY(info);
     if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION) return GST_PAD_PROBE_OK;
     gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
+    const GstHandle<GstBufferPool> pool(gst_video_buffer_pool_new());
+    gst_query_add_allocation_pool(query, pool.get(), 0, 0, 0);
     return GST_PAD_PROBE_HANDLED;
   }
 

@@ -1,5 +1,6 @@
 #include "services/rpc/rpc_server.h"
 
+#include <absl/synchronization/mutex.h>
 #include <grpc/support/log.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/grpcpp.h>
@@ -121,6 +122,8 @@ class RunningServer : public RpcServer {
   RunningServer(const HostPort& address, const TlsIdentity& tls, Fleet& fleet,
                 Gatekeeper& gatekeeper)
       : hub_(fleet.hub()), service_(fleet, gatekeeper) {
+    // Debian's Abseil looks for deadlocks by default, at a cost to each of gRPC's many locks.
+    absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
     grpc::EnableDefaultHealthCheckService(true);
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     grpc::ServerBuilder builder;

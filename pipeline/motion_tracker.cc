@@ -22,10 +22,7 @@ void MotionTracker::Configure(const CameraOptions& options) {
 }
 
 void MotionTracker::Track(Result& result) {
-  // A jump in the timestamps says nothing about how long something was seen.
-  constexpr double kLongestStepSeconds = 1;
-  const double elapsed =
-      std::clamp(result.frame.seconds - last_frame_.seconds, 0.0, kLongestStepSeconds);
+  const double elapsed = timer_.Tick(result.frame.seconds);
   last_frame_ = EventAt(result.frame, EventKind::kMotionEnded);
   for (Area& area : std::exchange(removed_, {})) {
     area.motion = false;
@@ -77,13 +74,13 @@ double MotionTracker::Activity(Area& area, const BitMask& mask) {
 
 void MotionTracker::Debounce(Area& area, bool active, double elapsed,
                              std::vector<Event>& events) const {
-  constexpr double kRounding = 1e-6;
+  constexpr double kRounding = 1 + 1e-6;  // Each step has the precision of a float.
   if (active == area.motion) {
     area.streak = 0;
     return;
   }
   area.streak_seconds = area.streak++ == 0 ? 0 : area.streak_seconds + elapsed;
-  if (area.streak_seconds + kRounding < (active ? start_seconds_ : end_seconds_)) return;
+  if (area.streak_seconds * kRounding < (active ? start_seconds_ : end_seconds_)) return;
   area.motion = active;
   area.streak = 0;
   events.push_back(MotionEvent(area));

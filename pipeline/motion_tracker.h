@@ -4,6 +4,7 @@
 
 #include "pipeline/camera_options.h"
 #include "pipeline/result.h"
+#include "solvers/frame_timer.h"
 
 namespace rankmask {
 
@@ -35,6 +36,7 @@ class MotionTracker {
   std::vector<Area> removed_;
   double start_seconds_ = 0;
   double end_seconds_ = 0;
+  FrameTimer timer_;
   Event last_frame_;
 };
 

@@ -9,6 +9,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "solvers/frame_timer.h"
 #include "solvers/mask/components.h"
 #include "solvers/rivals/frame_model.h"
 #include "solvers/rivals/subspace_tracker.h"
@@ -19,7 +20,6 @@ namespace {
 
 constexpr float kTrainingSeconds = 2;
 constexpr int kTrainingFrames = 15;
-constexpr float kLongestStepSeconds = 1;
 constexpr float kMeanSeconds = 10;
 constexpr float kNoiseSeconds = 1;
 constexpr float kLeastNoise = 0.5F;
@@ -58,9 +58,7 @@ class RivalSolver final : public Solver {
   }
 
   StepSummary Step(const Picture& frame, double seconds, BitMask& mask) override {
-    const double elapsed = seconds - std::exchange(last_seconds_, seconds);
-    context_.elapsed_seconds =
-        elapsed > 0 ? static_cast<float>(std::min<double>(elapsed, kLongestStepSeconds)) : 0;
+    context_.elapsed_seconds = timer_.Tick(seconds);
     mask.Reset(size_);
     ToFrameVector(frame, grid_, frame_);
     if (model_.mean.size() == 0) model_.mean = frame_;
@@ -212,7 +210,7 @@ class RivalSolver final : public Solver {
     Erase(grown_, misfit_);
     centred_ += misfit_;
     tracker_->Learn(centred_, context_, model_.subspace);
-    model_.mean += (elapsed / kMeanSeconds) * centred_;
+    model_.mean += std::min(elapsed / kMeanSeconds, 1.0F) * centred_;
   }
 
   void DrawMask(BitMask& mask) {
@@ -237,7 +235,7 @@ class RivalSolver final : public Solver {
   BitMask ignored_pixels_;
   cv::Mat ignored_cells_;
   bool frozen_ = false;
-  double last_seconds_ = NAN;
+  FrameTimer timer_;
 
   FrameModel model_;
   std::unique_ptr<SubspaceTracker> tracker_;

@@ -187,13 +187,13 @@ class Motion : public testing::Test {
     tracker_.Configure(options_);
   }
 
-  // Shows a mask with one box in it, at 10 fps, and gives the events.
+  // Shows a mask with one box in it, and gives the events.
   std::vector<std::string> Show(cv::Rect box, int frames,
                                 CameraState state = CameraState::kTracking) {
     std::vector<std::string> names;
     for (int i = 0; i < frames; ++i) {
       Result result;
-      result.frame.seconds = seconds_ += 0.1;
+      result.frame.seconds = seconds_ += step_seconds_;
       result.state = state;
       result.mask.Reset({100, 100});
       for (int y = box.y; y < box.br().y; ++y) result.mask.SetRun(y, box.x, box.br().x);
@@ -212,6 +212,7 @@ class Motion : public testing::Test {
   MotionTracker tracker_;
   std::vector<ZoneActivity> zones_;
   double seconds_ = 0;
+  double step_seconds_ = 0.1;
 };
 
 TEST_F(Motion, IsDebouncedForThePictureAndForEachZone) {
@@ -224,6 +225,24 @@ TEST_F(Motion, IsDebouncedForThePictureAndForEachZone) {
   EXPECT_THAT(Show({}, 20), IsEmpty());
   EXPECT_THAT(Show({70, 0, 10, 10}, 4), ElementsAre("motion_ended:left", "motion_started:right"));
   EXPECT_THAT(Show({}, 21), ElementsAre("motion_ended:", "motion_ended:right"));
+}
+
+TEST_F(Motion, EndsOnTimeAtAnyFrameRate) {
+  options_.motion_end_seconds = 600;
+  tracker_.Configure(options_);
+  for (const double step : {0.04, 30.0}) {
+    step_seconds_ = step;
+    EXPECT_EQ(Show(on_the_left_, 10).size(), 2) << step;
+    EXPECT_THAT(Show({}, cvRound(600 / step)), IsEmpty()) << step;
+    EXPECT_THAT(Show({}, 1), ElementsAre("motion_ended:", "motion_ended:left")) << step;
+  }
+}
+
+TEST_F(Motion, AJumpInTheTimestampsDoesNotEndIt) {
+  EXPECT_EQ(Show(on_the_left_, 4).size(), 2);
+  EXPECT_THAT(Show({}, 1), IsEmpty());
+  seconds_ += 3600;
+  EXPECT_THAT(Show({}, 5), IsEmpty());
 }
 
 TEST_F(Motion, EveryStartGetsItsEnd) {

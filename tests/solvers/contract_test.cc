@@ -92,6 +92,26 @@ TEST_P(SolverContract, TakesAnySizeInGreyOrColourAndAnyTimestamps) {
   }
 }
 
+TEST_P(SolverContract, HoldsAnObjectForTrueSecondsOnASlowCamera) {
+  constexpr double kStepSeconds = 60;
+  options_.hold_seconds = 10 * kStepSeconds;
+  const auto solver = Make(size_);
+  const auto play = [&](int frames, cv::Rect box) {
+    Canvas canvas = yard_.Clone();
+    canvas.Paint(box);
+    for (int i = 0; i < frames; ++i) {
+      solver->Step(canvas.Shoot(random_), seconds_ += kStepSeconds, mask_);
+    }
+  };
+  play(30, {});
+  EXPECT_EQ(mask_.Count(), 0);
+  const cv::Rect parked(80, 90, 16, 24);
+  play(5, parked);
+  EXPECT_GT(Match(mask_, parked), 0.7);
+  play(15, parked);
+  EXPECT_EQ(mask_.Count(), 0);
+}
+
 TEST_P(SolverContract, ASavedModelWorksFromItsFirstFrame) {
   const auto solver = Make(size_);
   EXPECT_EQ(solver->SaveModel(), "");

@@ -2,10 +2,22 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "solvers/penalties/surrogate.h"
 #include "solvers/solver.h"
+#include "solvers/status_macros.h"
 
 namespace rankmask {
+namespace {
+
+absl::Status CheckSpelling(std::string_view key, const std::string& name,
+                           const std::vector<std::string>& names) {
+  if (std::find(names.begin(), names.end(), name) != names.end()) return absl::OkStatus();
+  return BadValueError(key, name, ChoiceRule(names).allowed);
+}
+
+}  // namespace
 
 const std::vector<Setting<SolverOptions>>& SolverSettings() {
   using O = SolverOptions;
@@ -32,7 +44,10 @@ const std::vector<Setting<SolverOptions>>& SolverSettings() {
 }
 
 absl::Status Validate(const SolverOptions& options) {
-  if (absl::Status status = CheckSettings(SolverSettings(), options); !status.ok()) return status;
+  RETURN_IF_ERROR(CheckSettings(SolverSettings(), options));
+  // The table forgives capitals and spaces in text, but these fields are looked up as they are.
+  RETURN_IF_ERROR(CheckSpelling("method", options.method, SolverNames()));
+  RETURN_IF_ERROR(CheckSpelling("surrogate", options.surrogate, SurrogateNames()));
   if (options.window_hop > options.window_length) {
     return BadValueError("window_hop", std::to_string(options.window_hop),
                          fmt::format("1 to {}, the window_length", options.window_length));

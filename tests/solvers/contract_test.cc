@@ -112,6 +112,12 @@ TEST_P(SolverContract, HoldsAnObjectForTrueSecondsOnASlowCamera) {
   EXPECT_EQ(mask_.Count(), 0);
 }
 
+TEST_P(SolverContract, NamesInCapitalsAreRefusedWithAStatus) {
+  options_.method = GetParam();
+  options_.surrogate = "Nuclear";
+  EXPECT_TRUE(absl::IsInvalidArgument(MakeSolver(options_, size_).status()));
+}
+
 TEST_P(SolverContract, ASavedModelWorksFromItsFirstFrame) {
   const auto solver = Make(size_);
   EXPECT_EQ(solver->SaveModel(), "");

@@ -4,7 +4,7 @@ import logging
 import os
 import random
 import threading
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -39,6 +39,29 @@ class RankmaskError(Exception):
 
     def __str__(self) -> str:
         return f"{self.code}: {self.message}"
+
+
+class LostError(RankmaskError):
+    """The server is gone or has cut the call, so trying again may work."""
+
+
+def _translate(error: Any, flowed: bool = False) -> RankmaskError:
+    code = error.code().name
+    # At the start of a stream this code is a refusal. Later it is a server that shed its streams.
+    shed = flowed and code == "RESOURCE_EXHAUSTED"
+    kind = LostError if shed or code in ("UNAVAILABLE", "CANCELLED") else RankmaskError
+    return kind(code, error.details())
+
+
+def read_stream(stream: Iterable[Item]) -> Generator[Item, None, None]:
+    """Yields the stream's items, with gRPC's errors as RankmaskError or LostError."""
+    flowed = False
+    try:
+        for item in stream:
+            flowed = True
+            yield item
+    except grpc.RpcError as error:
+        raise _translate(error, flowed) from None
 
 
 def log_outage(outage: Outage) -> None:
@@ -83,7 +106,7 @@ class Connection:
         try:
             return getattr(self._stub, method)(request, timeout=timeout, metadata=self._metadata)
         except grpc.RpcError as error:
-            raise RankmaskError(error.code().name, error.details()) from None
+            raise _translate(error) from None
 
     def open(self, method: str, request: object) -> Any:
         return getattr(self._stub, method)(request, metadata=self._metadata)
@@ -94,23 +117,16 @@ class Connection:
         """Yields from one stream after another, until the connection is closed."""
         pause = _FIRST_RETRY_SECONDS
         while not self._closed.is_set():
-            flowed = False
             try:
-                for item in stream():
-                    flowed = True
+                for item in read_stream(stream()):
                     pause = _FIRST_RETRY_SECONDS
                     yield item
-            except (grpc.RpcError, ValueError) as error:  # ValueError: the channel was closed.
+            except (RankmaskError, ValueError) as error:  # ValueError: the channel was closed.
                 if self._closed.is_set():
                     return
-                if not isinstance(error, grpc.RpcError):
+                if not (retry and isinstance(error, LostError)):
                     raise
-                lost = error.code() in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED)
-                # At the start this code is a refusal. Later it is a server that shed its streams.
-                shed = flowed and error.code() == grpc.StatusCode.RESOURCE_EXHAUSTED
-                if not ((lost or shed) and retry):
-                    raise RankmaskError(error.code().name, error.details()) from None
                 if pause == _FIRST_RETRY_SECONDS:
-                    on_outage(Outage("", error.details()))
+                    on_outage(Outage("", error.message))
             self._closed.wait(pause * random.uniform(0.5, 1))
             pause = min(2 * pause, _LONGEST_RETRY_SECONDS)

@@ -8,9 +8,7 @@ import time
 from collections.abc import Callable, Generator
 from typing import Any, Generic
 
-import grpc
-
-from rankmask._connection import Connection, Item, OnOutage, RankmaskError
+from rankmask._connection import Connection, Item, LostError, OnOutage, RankmaskError, read_stream
 from rankmask._messages import Outage
 from rankmask.v1 import camera_service_pb2 as api
 
@@ -19,7 +17,6 @@ Names = tuple[str, ...]
 Stream = Callable[[Connection, Names, bool, OnOutage], Generator[Item, None, None]]
 
 _ELSEWHERE = "FAILED_PRECONDITION"
-_LOST = ("UNAVAILABLE", "CANCELLED")
 # Replicas disagree for a while after a change, until each has read the new config.
 _MOVED = (_ELSEWHERE, "NOT_FOUND")
 _MOST_HOPS = 3
@@ -57,10 +54,8 @@ class _Reader(Generic[Item]):
 
     def _run(self, stream: Stream[Item]) -> None:
         try:
-            for item in stream(self.connection, self.cameras, True, self._hand_over):
+            for item in read_stream(stream(self.connection, self.cameras, True, self._hand_over)):
                 self._hand_over(item)
-        except grpc.RpcError as error:
-            self._inbox.put((self, RankmaskError(error.code().name, error.details())))
         except Exception as error:
             self._inbox.put((self, error))
 
@@ -101,7 +96,7 @@ class _Merge(Generic[Item]):
                     continue
                 if isinstance(item, Exception):
                     self._readers.pop(address).close()
-                    self._recover(address, item, retry, _LOST + _MOVED)
+                    self._recover(address, item, retry, _MOVED)
                     continue
                 self._reported.discard(address)
                 if isinstance(item, Outage):
@@ -114,7 +109,10 @@ class _Merge(Generic[Item]):
                 reader.close()
 
     def _recover(self, address: str, error: Exception, retry: bool, passing: Names) -> None:
-        if not (retry and isinstance(error, RankmaskError) and error.code in passing):
+        """Plans another try after a lost server or one of the `passing` codes, or else raises."""
+        if not (retry and isinstance(error, RankmaskError)):
+            raise error
+        if not (isinstance(error, LostError) or error.code in passing):
             raise error
         self._plan_at = min(self._plan_at, time.monotonic() + _RETRY_SECONDS)
         if address not in self._reported:
@@ -128,7 +126,7 @@ class _Merge(Generic[Item]):
         try:
             plan = self._plan(_owners(asked))
         except RankmaskError as error:
-            self._recover(asked.address, error, retry, (*_LOST, "DEADLINE_EXCEEDED"))
+            self._recover(asked.address, error, retry, ("DEADLINE_EXCEEDED",))
             return
         for address, reader in list(self._readers.items()):
             if plan.get(address) != reader.cameras:
@@ -185,7 +183,7 @@ class Replicas:
             except RankmaskError as error:
                 hops += 1
                 # The remembered owner may have gone for good, so the first address is asked anew.
-                stale = hops == 1 and address is not None and error.code in _LOST
+                stale = hops == 1 and address is not None and isinstance(error, LostError)
                 self._addresses.pop(name, None)
                 if hops > _MOST_HOPS or not (stale or error.code == _ELSEWHERE):
                     raise

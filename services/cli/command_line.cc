@@ -93,8 +93,8 @@ void AddOverwrite(CLI::App& command, bool& overwrite) {
 // Flags of serve, watch, check and health.
 
 void DeclareServe(CLI::App& command, ServeArgs& args) {
-  command.add_option("--config", args.config, "Settings and cameras; SIGHUP reads it again")
-      ->type_name("FILE.yaml");
+  AddPath(command, "--config", "FILE.yaml", args.config,
+          "Settings and cameras; SIGHUP reads it again");
   AddRepeated(command, "--camera", args.cameras, "A camera, such as yard=rtsp://HOST/PATH")
       ->type_name("NAME=SOURCE");
   command.add_option("--grpc", args.grpc, "Where gRPC listens (default: 127.0.0.1:50051)")
@@ -113,17 +113,14 @@ void DeclareWatch(CLI::App& command, WatchArgs& args) {
   command.add_option("NAME", args.camera, "The camera")->required()->type_name("");
   command.add_option("--server", args.server, "The gRPC address (default: 127.0.0.1:50051)")
       ->type_name("HOST:PORT");
-  command.add_option("--count", args.count, "Stop after this many results")
-      ->check(CLI::Range(int64_t{1}, int64_t{INT32_MAX}).description(""))
-      ->type_name("N");
-  command.add_option("--masks", args.masks, "Write bin000001.png onwards here")->type_name("DIR");
+  AddNumber(command, "--count", args.count, 1, kMaxCount, "Stop after this many results");
+  AddPath(command, "--masks", "DIR", args.masks, "Write bin000001.png onwards here");
   command.add_flag("--overwrite", args.overwrite, "Replace earlier masks");
   command.add_flag("--rle", args.rle, "Put the mask in each line, as COCO run lengths");
-  command.add_option("--token-file", args.token_file, "Holds the token (default: $RANKMASK_TOKEN)")
-      ->type_name("FILE");
+  AddPath(command, "--token-file", "FILE", args.token_file,
+          "Holds the token (default: $RANKMASK_TOKEN)");
   command.add_flag("--tls", args.tls, "Use TLS, trusting the system's authorities");
-  command.add_option("--tls-ca", args.tls_ca, "Use TLS, trusting this certificate")
-      ->type_name("FILE");
+  AddPath(command, "--tls-ca", "FILE", args.tls_ca, "Use TLS, trusting this certificate");
 }
 
 void DeclareCheck(CLI::App& command, CheckArgs& args) {

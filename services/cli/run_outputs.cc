@@ -56,6 +56,10 @@ absl::Status RunOutputs::Check(const RunArgs& args) {
   }
   if (!args.overlay.empty()) RETURN_IF_ERROR(VideoWriter::Check(args.overlay));
   if (args.save_model.empty()) return absl::OkStatus();
+  // A model is renamed into place, which would replace even /dev/null.
+  if (std::error_code ignored; fs::is_other(args.save_model, ignored)) {
+    return absl::InvalidArgumentError("--save-model needs a regular file, not " + args.save_model);
+  }
   return CheckFreeToWrite(args.save_model, args.overwrite || UpdatesLoadedModel(args));
 }
 

@@ -19,6 +19,7 @@
 #include "services/replicas/file_watch.h"
 #include "services/server/server.h"
 #include "solvers/status_macros.h"
+#include "solvers/text.h"
 
 namespace rankmask {
 namespace {
@@ -96,7 +97,7 @@ absl::Status ProbeFlaggedCameras(const ConfigSources& sources) {
   if (sources.cameras.empty()) return absl::OkStatus();
   ASSIGN_OR_RETURN(const Config config, LoadConfig(sources));
   for (const std::string& flag : sources.cameras) {
-    const auto camera = config.cameras.find(flag.substr(0, flag.find('=')));
+    const auto camera = config.cameras.find(Trimmed(flag.substr(0, flag.find('='))));
     if (camera != config.cameras.end())
       RETURN_IF_ERROR(ProbeRecording(camera->first, camera->second));
   }

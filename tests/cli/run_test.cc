@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include <csignal>
 
@@ -36,6 +37,11 @@ TEST(Program, AnswersVersionAndHelpAndRefusesSlips) {
   ExpectRefusal({"run"}, "SOURCE is required");
   ExpectRefusal({"run", kDemo, "--threads", "0"}, "--threads");
   ExpectRefusal({"run", kDemo, "--masks", ""}, "the path is empty");
+  // Taking these for "none" would drop the masks, the token or TLS without a word.
+  for (const char* flag : {"--masks", "--token-file", "--tls-ca"}) {
+    ExpectRefusal({"watch", "not a name", flag, ""}, "the path is empty");
+  }
+  ExpectRefusal({"serve", "--grpc", "no port", "--config", ""}, "the path is empty");
 }
 
 TEST(Run, RefusesBadInputInOneLineAndWritesNothing) {
@@ -157,6 +163,13 @@ TEST(Run, CarriesOnFromASavedModel) {
   EXPECT_TRUE(folder.Read("models/street") == saved);
 }
 
+TEST(Run, NeverPutsAModelInThePlaceOfAPipeOrADevice) {
+  const TempFolder folder;
+  ASSERT_EQ(mkfifo((folder / "pipe").c_str(), S_IRWXU), 0);
+  ExpectRefusal({"run", kDemo, "--save-model", folder / "pipe"}, "needs a regular file");
+  EXPECT_TRUE(std::filesystem::is_fifo(folder / "pipe"));
+}
+
 // Each file was saved from this source in the layout that its name gives. Never replace one.
 TEST(Run, OpensTheModelsOfEveryRelease) {
   for (const std::string method : {"tiled", "gosus", "mod-reprocs"}) {
@@ -231,6 +244,22 @@ TEST(Bench, CountsDecodingInTheCamerasForEachCore) {
   }
   EXPECT_THAT(Rankmask({"bench", kDemo, "--frames", "5"}).out, HasSubstr("320x180 at 10 fps"));
   ExpectRefusal({"bench", "missing.mp4"}, "no such file");
+}
+
+TEST(Compare, KeepsAFileThatHasTheSheetsDefaultName) {
+  const TempFolder folder;
+  folder.Write("compare.png", "a user's picture");
+  Process compare({"env", "--chdir", folder.path(), RANKMASK_PROGRAM, "compare", kDemo});
+  EXPECT_EQ(compare.Wait(), 1);
+  EXPECT_THAT(compare.err(), HasSubstr("compare.png exists"));
+  EXPECT_EQ(folder.Read("compare.png"), "a user's picture");
+}
+
+TEST(Compare, LearnsThatItCannotWriteTheSheetBeforeItSolves) {
+  const TempFolder folder;
+  ExpectRefusal(
+      {"compare", kDemo, "--solvers", "gosus", "--out", folder.Write("file", "") + "/sheet.png"},
+      "cannot write");
 }
 
 TEST(DemoScript, ShowsMasksAndStopsTheService) {

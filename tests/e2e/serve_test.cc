@@ -132,7 +132,9 @@ TEST(Serve, MistakesGetOneLine) {
   const std::string text = folder.Write("notes.mp4", "These are notes, and no video at all.\n");
   EXPECT_THAT(Refusal(ServeOnFreePorts({"--camera", "a=" + folder / "no.mp4"})),
               HasSubstr("no.mp4"));
-  EXPECT_THAT(Refusal(ServeOnFreePorts({"--camera", "a=" + text})), HasSubstr("video"));
+  for (const char* name : {"a=", "a = "}) {
+    EXPECT_THAT(Refusal(ServeOnFreePorts({"--camera", name + text})), HasSubstr("video"));
+  }
   EXPECT_THAT(Refusal(ServeOnFreePorts({"--config", folder / "no.yaml"})),
               HasSubstr("No such file"));
   EXPECT_THAT(Refusal(ServeOnFreePorts({"--set", "max_fsp=1"})), HasSubstr("nearest is max_fps"));

@@ -135,8 +135,9 @@ absl::Status CompareCommand(const CompareArgs& args) {
     contenders.push_back(std::move(contender));
   }
   const std::vector<NamedSource> sources = ListSources(args);
-  // A mistyped last clip should not fail only after the others are solved.
-  for (size_t i = 1; i < sources.size(); ++i) RETURN_IF_ERROR(sources[i].open().status());
+  // A mistyped last clip, or a folder that takes no sheet, should fail before the long part.
+  for (const NamedSource& source : sources) RETURN_IF_ERROR(source.open().status());
+  RETURN_IF_ERROR(PrepareFolderFor(args.out));
 
   ContactSheet sheet;
   for (const NamedSource& source : sources) {

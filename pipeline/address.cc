@@ -10,16 +10,13 @@
 #include <vector>
 
 #include "pipeline/gst/handles.h"
+#include "solvers/text.h"
 
 namespace rankmask {
 namespace {
 
 constexpr size_t kLongestAddress = 4096;
 constexpr size_t kNowhere = std::string::npos;
-
-std::string Trimmed(std::string_view text) {
-  return std::string(absl::StripAsciiWhitespace({text.data(), text.size()}));
-}
 
 // In lower case. Empty unless the address starts with "scheme://".
 std::string Scheme(const std::string& address) {

@@ -8,6 +8,8 @@
 
 #include "pipeline/address.h"
 #include "solvers/solver.h"
+#include "solvers/status_macros.h"
+#include "solvers/text.h"
 
 namespace rankmask {
 namespace {
@@ -18,16 +20,15 @@ constexpr size_t kLongestText = 4096;
 ValueRule<std::string> TextRule(std::string allowed, bool trim = true) {
   return {std::move(allowed),
           [trim](std::string_view text) {
-            const absl::string_view all(text.data(), text.size());
-            return std::optional(std::string(trim ? absl::StripAsciiWhitespace(all) : all));
+            return std::optional(trim ? Trimmed(text) : std::string(text));
           },
           [](const std::string& value) { return value; }};
 }
 
 ValueRule<std::string> DecoderRule() {
   ValueRule<std::string> rule = TextRule("the name of a GStreamer element, or nothing");
-  rule.parse = [trim = rule.parse](std::string_view text) -> std::optional<std::string> {
-    std::string name = absl::AsciiStrToLower(trim(text).value_or(""));
+  rule.parse = [](std::string_view text) -> std::optional<std::string> {
+    std::string name = Normalised(text);
     if (!name.empty() && !IsValidName(name)) return std::nullopt;
     return name;
   };
@@ -137,7 +138,7 @@ std::string ShownValue(std::string_view key, std::string_view value) {
 bool NamesLocalFile(std::string_view key) { return key == "background" || key == "tls_ca_file"; }
 
 absl::Status Validate(const CameraOptions& options) {
-  if (absl::Status status = CheckSettings(CameraSettings(), options); !status.ok()) return status;
+  RETURN_IF_ERROR(CheckSettings(CameraSettings(), options));
   for (const auto& [key, text] : {std::pair("username", &options.input.username),
                                   {"password", &options.input.password},
                                   {"tls_ca_file", &options.input.tls_ca_file},

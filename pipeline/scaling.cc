@@ -1,12 +1,9 @@
 #include "pipeline/scaling.h"
 
-#include <fmt/format.h>
 #include <libyuv/scale.h>
 
 #include <algorithm>
 #include <cmath>
-
-#include "solvers/solver.h"
 
 namespace rankmask {
 namespace {
@@ -21,15 +18,6 @@ void ScalePlane(const cv::Mat& from, cv::Size size, cv::Mat& to) {
 
 }  // namespace
 
-absl::Status CheckFrameSize(cv::Size size) {
-  if (std::max(size.width, size.height) <= kMaxFrameSide && size.area() <= kMaxFramePixels) {
-    return absl::OkStatus();
-  }
-  return absl::OutOfRangeError(
-      fmt::format("a frame of {}x{} is too large; the limits are {} pixels a side and {} in all",
-                  size.width, size.height, kMaxFrameSide, kMaxFramePixels));
-}
-
 cv::Size FitWithin(cv::Size size, int max_width, int max_height) {
   double scale = 1;
   if (max_width > 0) scale = std::min(scale, 1.0 * max_width / size.width);
@@ -42,6 +30,14 @@ void ScalePicture(const Picture& from, cv::Size size, Picture& to) {
   ScalePlane(from.y, size, to.y);
   ScalePlane(from.u, ChromaSize(size), to.u);
   ScalePlane(from.v, ChromaSize(size), to.v);
+}
+
+Picture ShrunkToFit(const Picture& picture, int max_width, int max_height) {
+  const cv::Size size = FitWithin(picture.size(), max_width, max_height);
+  if (size == picture.size()) return picture;
+  Picture small;
+  ScalePicture(picture, size, small);
+  return small;
 }
 
 void EnlargeMask(const BitMask& from, cv::Size size, BitMask& to) {

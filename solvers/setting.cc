@@ -1,6 +1,5 @@
 #include "solvers/setting.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 #include <absl/strings/numbers.h>
 #include <fmt/format.h>
@@ -10,12 +9,10 @@
 #include <limits>
 #include <numeric>
 
+#include "solvers/text.h"
+
 namespace rankmask {
 namespace {
-
-std::string Normalised(std::string_view text) {
-  return absl::AsciiStrToLower(absl::StripAsciiWhitespace({text.data(), text.size()}));
-}
 
 // Keeps a message on one short line, whatever the user typed.
 std::string Excerpt(std::string_view text) {

@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 
+#include "solvers/frame_limits.h"
 #include "solvers/rivals/rival_solver.h"
+#include "solvers/status_macros.h"
 #include "solvers/tiled/tiled_solver.h"
 
 namespace rankmask {
@@ -33,12 +34,13 @@ std::vector<std::string> SolverNames() {
 
 absl::StatusOr<std::unique_ptr<Solver>> MakeSolver(const SolverOptions& options, cv::Size size,
                                                    WorkerPool* pool) {
-  if (absl::Status status = Validate(options); !status.ok()) return status;
-  if (size.empty() || std::max(size.width, size.height) > kMaxFrameSide ||
-      size.area() > kMaxFramePixels) {
+  RETURN_IF_ERROR(Validate(options));
+  if (size.empty()) {
     return absl::InvalidArgumentError(
-        fmt::format("the frame is {}x{}; the limits are {} pixels a side and {} in all", size.width,
-                    size.height, kMaxFrameSide, kMaxFramePixels));
+        fmt::format("a frame of {}x{} has no pixels", size.width, size.height));
+  }
+  if (const absl::Status status = CheckFrameSize(size); !status.ok()) {
+    return absl::InvalidArgumentError(status.message());
   }
   for (const Method& method : kMethods) {
     if (method.name == options.method) return method.make(options, size, pool);

@@ -2,6 +2,8 @@
 
 #include <png.h>
 
+#include "pipeline/codecs/colour.h"
+
 namespace rankmask {
 
 absl::StatusOr<std::string> EncodePng(const cv::Mat& image) {
@@ -20,6 +22,10 @@ absl::StatusOr<std::string> EncodePng(const cv::Mat& image) {
   }
   bytes.resize(length);
   return bytes;
+}
+
+absl::StatusOr<std::string> EncodePng(const Picture& picture) {
+  return EncodePng(picture.has_colour() ? ToBgr(picture, /*full_range=*/true) : picture.y);
 }
 
 }  // namespace rankmask

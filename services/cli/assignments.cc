@@ -1,8 +1,7 @@
 #include "services/cli/assignments.h"
 
-#include <absl/strings/ascii.h>
-
 #include "solvers/status_macros.h"
+#include "solvers/text.h"
 
 namespace rankmask {
 
@@ -14,8 +13,7 @@ absl::StatusOr<CameraOptions> OptionsFromAssignments(std::span<const std::string
     if (equals == std::string::npos) {
       return absl::InvalidArgumentError("--set takes KEY=VALUE, as in solver.sensitivity=0.7");
     }
-    const std::string key =
-        absl::AsciiStrToLower(absl::StripAsciiWhitespace(assignment.substr(0, equals)));
+    const std::string key = Normalised(assignment.substr(0, equals));
     if (key == "source") return absl::InvalidArgumentError("give the source as an argument");
     RETURN_IF_ERROR(ApplySetting(CameraSettings(), key, assignment.substr(equals + 1), options));
   }

@@ -10,12 +10,12 @@
 #include <opencv2/imgproc.hpp>
 
 #include "pipeline/codecs/frame_size.h"
-#include "pipeline/workers.h"
 #include "services/cli/assignments.h"
 #include "services/cli/error_report.h"
 #include "services/cli/output_file.h"
 #include "services/cli/score_table.h"
 #include "services/cli/segmenter.h"
+#include "services/cli/start_pool.h"
 #include "services/cli/terminal.h"
 #include "solvers/status_macros.h"
 
@@ -67,7 +67,7 @@ class Evaluation {
       : args_(args),
         options_(std::move(options)),
         clips_(std::move(clips)),
-        pool_(args.threads > 0 ? args.threads : AvailableCores()) {
+        pool_(StartPool(args.threads)) {
     methods_.emplace_back(args.masks.empty() ? "rankmask" : "masks");
     for (const std::string_view peer : kPeerNames) {
       if (std::count(args.peers.begin(), args.peers.end(), peer) > 0) methods_.emplace_back(peer);
@@ -176,7 +176,6 @@ absl::Status EvalCommand(const EvalArgs& args) {
   ASSIGN_OR_RETURN(CameraOptions options, OptionsFromAssignments(args.assignments));
   if (options.max_fps > 0) return absl::InvalidArgumentError("in eval, use --every for max_fps");
   ASSIGN_OR_RETURN(std::vector<LabelledClip> clips, FindAllClips(args.clips));
-  cv::setNumThreads(0);  // OpenCV would add threads of its own.
   ASSIGN_OR_RETURN(const std::vector<MethodScores> table,
                    Evaluation(args, std::move(options), std::move(clips)).Run());
   RETURN_IF_ERROR(Print(args.json ? FormatScoreJson(table) : FormatScoreTable(table)));

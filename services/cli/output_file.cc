@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <vector>
 
+#include "solvers/setting.h"
 #include "solvers/status_macros.h"
 
 namespace rankmask {
@@ -59,6 +60,13 @@ absl::Status CheckFreeToWrite(const fs::path& file, bool overwrite) {
                                     " exists; choose another name or add --overwrite");
   }
   return absl::OkStatus();
+}
+
+absl::Status CheckPngOut(const std::string& out, bool overwrite) {
+  if (!absl::AsciiStrToLower(out).ends_with(kExtension)) {
+    return BadValueError("--out", out, "a name that ends in .png");
+  }
+  return CheckFreeToWrite(out, overwrite);
 }
 
 absl::Status CreateParentFolders(const fs::path& file) {

@@ -14,6 +14,9 @@ namespace rankmask {
 // A command checks all its outputs before it creates any, so that a refusal changes nothing.
 
 absl::Status CheckFreeToWrite(const std::filesystem::path& file, bool overwrite);
+// The same for an --out that names a picture.
+absl::Status CheckPngOut(const std::string& out, bool overwrite);
+
 absl::Status CreateParentFolders(const std::filesystem::path& file);
 // Also checks that the folder can be written, for a file that is only created later.
 absl::Status PrepareFolderFor(const std::filesystem::path& file);

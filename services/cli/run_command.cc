@@ -7,16 +7,14 @@
 #include <atomic>
 #include <csignal>
 
-#include <opencv2/core/utility.hpp>
-
 #include "pipeline/address.h"
 #include "pipeline/engine.h"
 #include "pipeline/recording.h"
 #include "pipeline/scaling.h"
-#include "pipeline/workers.h"
 #include "services/cli/assignments.h"
 #include "services/cli/output_file.h"
 #include "services/cli/run_outputs.h"
+#include "services/cli/start_pool.h"
 #include "services/cli/terminal.h"
 #include "services/state/state_file.h"
 #include "solvers/status_macros.h"
@@ -126,8 +124,7 @@ absl::Status RunCommand(const RunArgs& args) {
   const SteadyClock::time_point start = SteadyClock::now();
   ASSIGN_OR_RETURN(const CameraOptions options, OptionsFromAssignments(args.assignments));
   RETURN_IF_ERROR(RunOutputs::Check(args));
-  cv::setNumThreads(0);  // OpenCV would add threads of its own.
-  WorkerPool pool(args.threads > 0 ? args.threads : AvailableCores());
+  WorkerPool pool = StartPool(args.threads);
   ASSIGN_OR_RETURN(const auto engine, Engine::Create(options, &pool));
   if (!args.load_model.empty()) RETURN_IF_ERROR(LoadModel(args.load_model, *engine));
   ASSIGN_OR_RETURN(const auto reader,

@@ -19,6 +19,7 @@
 #include "services/rpc/client.h"
 #include "services/rpc/rpc_server.h"
 #include "solvers/status_macros.h"
+#include "solvers/text.h"
 
 namespace rankmask {
 namespace {
@@ -32,7 +33,7 @@ absl::StatusOr<ClientOptions> ClientOptionsOf(const WatchArgs& args) {
   if (!args.token_file.empty()) {
     ASSIGN_OR_RETURN(options.token, ReadSecretFile(args.token_file));
   } else if (const char* token = std::getenv("RANKMASK_TOKEN")) {
-    options.token = std::string(absl::StripAsciiWhitespace(token));
+    options.token = Trimmed(token);
   }
   // gRPC aborts on a header that is not printable.
   if (!std::all_of(options.token.begin(), options.token.end(), absl::ascii_isgraph)) {

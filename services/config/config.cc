@@ -14,6 +14,7 @@
 #include "services/access/tls.h"
 #include "services/config/config_file.h"
 #include "solvers/status_macros.h"
+#include "solvers/text.h"
 
 namespace rankmask {
 namespace {
@@ -30,9 +31,7 @@ absl::StatusOr<std::pair<std::string, std::string>> Split(const std::string& tex
   if (equals == std::string::npos) {
     return absl::InvalidArgumentError(fmt::format("{} has no =; use {}", ShownName(text), form));
   }
-  return std::pair(
-      std::string(absl::StripAsciiWhitespace(absl::string_view(text).substr(0, equals))),
-      text.substr(equals + 1));
+  return std::pair(Trimmed(text.substr(0, equals)), text.substr(equals + 1));
 }
 
 absl::Status AddFlags(const ConfigSources& sources, ConfigFile& given) {
@@ -130,7 +129,7 @@ class Resolver {
   }
 
   std::string Anchor(const GivenValue& path) const {
-    const std::string text(absl::StripAsciiWhitespace(path.text));
+    const std::string text = Trimmed(path.text);
     const char* home = std::getenv("HOME");
     if (text.starts_with("~/") && home != nullptr) return home + text.substr(1);
     return path.line == 0 || text.empty() ? text : (file_.parent_path() / text).string();

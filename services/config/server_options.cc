@@ -6,15 +6,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include "solvers/text.h"
 
 namespace rankmask {
 namespace {
 
 using Texts = std::vector<std::string>;
-
-std::string Trimmed(std::string_view text) {
-  return std::string(absl::StripAsciiWhitespace({text.data(), text.size()}));
-}
 
 std::string Unchanged(const std::string& text) { return text; }
 

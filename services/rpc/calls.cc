@@ -25,10 +25,8 @@ bool IsTooWide(const Picture& picture, uint32_t max_width) {
 }
 
 Picture Narrowed(const Picture& picture, uint32_t max_width) {
-  if (!IsTooWide(picture, max_width)) return picture;
-  Picture small;
-  ScalePicture(picture, FitWithin(picture.size(), static_cast<int>(max_width), 0), small);
-  return small;
+  return IsTooWide(picture, max_width) ? ShrunkToFit(picture, static_cast<int>(max_width), 0)
+                                       : picture;
 }
 
 absl::Status CheckFitted(const std::string& jpeg) {

@@ -67,11 +67,7 @@ absl::StatusOr<cv::Size> Room(const Request& request) {
 }
 
 absl::StatusOr<std::string> JpegFor(cv::Size room, const Picture& picture, bool full_range) {
-  const cv::Size size = FitWithin(picture.size(), room.width, room.height);
-  if (size == picture.size()) return EncodeJpeg(picture, full_range);
-  Picture small;
-  ScalePicture(picture, size, small);
-  return EncodeJpeg(small, full_range);
+  return EncodeJpeg(ShrunkToFit(picture, room.width, room.height), full_range);
 }
 
 // A small pixel is set if any pixel under it is, so that no object vanishes from a thumbnail.

@@ -1,27 +1,19 @@
 #include "tests/support/clips.h"
 
 #include <fmt/format.h>
-#include <glib.h>
 
 #include <opencv2/core.hpp>
 
 #include "pipeline/demo_scene.h"
-#include "pipeline/gst/handles.h"
+#include "tests/support/process.h"
 
 namespace rankmask {
 namespace {
 
-void RunTool(Arguments command) {
-  std::vector<char*> words;
-  for (std::string& word : command) words.push_back(word.data());
-  words.push_back(nullptr);
-  char* errors = nullptr;
-  int status = -1;
-  g_spawn_sync(nullptr, words.data(), nullptr, G_SPAWN_SEARCH_PATH, nullptr, nullptr, nullptr,
-               &errors, &status, nullptr);
-  const std::string said = TakeString(errors);
-  if (status != 0) {
-    throw std::runtime_error(fmt::format("{} failed: {}", fmt::join(command, " "), said));
+void RunTool(const Arguments& command) {
+  Process tool(command);
+  if (tool.Wait() != 0) {
+    throw std::runtime_error(fmt::format("{} failed: {}", fmt::join(command, " "), tool.err()));
   }
 }
 

@@ -1,4 +1,3 @@
-#include <absl/strings/match.h>
 #include <nlohmann/json.hpp>
 
 #include "pipeline/codecs/colour.h"
@@ -6,6 +5,7 @@
 #include "services/cli/batch/clip.h"
 #include "services/cli/batch/timed_solve.h"
 #include "services/cli/output_file.h"
+#include "services/cli/start_pool.h"
 #include "services/cli/terminal.h"
 #include "solvers/batch/background/empty_scene.h"
 #include "solvers/batch/background/frame_sampler.h"
@@ -33,10 +33,7 @@ absl::Status BackgroundCommand(const BackgroundArgs& args) {
   const ValueRule<std::string> filters = ChoiceRule(FrameFilterNames());
   const std::optional<std::string> filter = filters.parse(args.frame_filter);
   if (!filter) return BadValueError("--frame-filter", args.frame_filter, filters.allowed);
-  if (!absl::EndsWithIgnoreCase(args.out, ".png")) {
-    return BadValueError("--out", args.out, "a name that ends in .png");
-  }
-  RETURN_IF_ERROR(CheckFreeToWrite(args.out, args.overwrite));
+  RETURN_IF_ERROR(CheckPngOut(args.out, args.overwrite));
   WorkerPool pool = StartPool(args.threads);
   const Stopwatch stopwatch;
 
@@ -44,8 +41,7 @@ absl::Status BackgroundCommand(const BackgroundArgs& args) {
   const size_t samples = sampler.samples().size();
   const EmptyScene scene = FindEmptyScene(sampler.TakeSamples(), *filter, &pool);
   const Picture& picture = scene.picture;
-  ASSIGN_OR_RETURN(const std::string png,
-                   EncodePng(picture.has_colour() ? ToBgr(picture, true) : picture.y));
+  ASSIGN_OR_RETURN(const std::string png, EncodePng(picture));
   RETURN_IF_ERROR(WriteFile(args.out, png, args.overwrite));
 
   std::vector<int64_t> set_aside;

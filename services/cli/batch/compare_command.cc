@@ -1,4 +1,3 @@
-#include <absl/strings/match.h>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -14,6 +13,7 @@
 #include "services/cli/batch/timed_solve.h"
 #include "services/cli/output_file.h"
 #include "services/cli/scoring.h"
+#include "services/cli/start_pool.h"
 #include "services/cli/terminal.h"
 #include "solvers/status_macros.h"
 
@@ -124,10 +124,7 @@ absl::Status CompareOn(const NamedSource& source, const std::vector<Contender>& 
 }  // namespace
 
 absl::Status CompareCommand(const CompareArgs& args) {
-  if (!absl::EndsWithIgnoreCase(args.out, ".png")) {
-    return BadValueError("--out", args.out, "a name that ends in .png");
-  }
-  RETURN_IF_ERROR(CheckFreeToWrite(args.out, args.batch.overwrite));
+  RETURN_IF_ERROR(CheckPngOut(args.out, args.batch.overwrite));
   WorkerPool pool = StartPool(args.batch.threads);
   std::vector<Contender> contenders;
   for (const std::string& name : args.solvers.empty() ? BatchSolverNames() : args.solvers) {

@@ -4,13 +4,13 @@
 
 #include <array>
 
-#include "pipeline/codecs/colour.h"
 #include "pipeline/codecs/png.h"
 #include "services/cli/batch/clip.h"
 #include "services/cli/batch/memory_limit.h"
 #include "services/cli/batch/npy.h"
 #include "services/cli/batch/timed_solve.h"
 #include "services/cli/output_file.h"
+#include "services/cli/start_pool.h"
 #include "services/cli/terminal.h"
 #include "solvers/batch/clip_matrix.h"
 #include "solvers/status_macros.h"
@@ -59,8 +59,7 @@ absl::Status WriteFrame(const Clip& clip, const Decomposition& split, int index,
                         const std::vector<ImageFolder>& folders) {
   const Picture& frame = clip.frames[index];
   const Picture background = ColumnPicture(split.low_rank, index, frame);
-  ASSIGN_OR_RETURN(const std::string background_png,
-                   EncodePng(frame.has_colour() ? ToBgr(background, true) : background.y));
+  ASSIGN_OR_RETURN(const std::string background_png, EncodePng(background));
   ASSIGN_OR_RETURN(const std::string foreground_png,
                    EncodePng(ColumnMagnitude(split.sparse, index, frame.size())));
   const int64_t number = clip.numbers[index];

@@ -1,6 +1,5 @@
 #include "services/cli/batch/timed_solve.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -8,12 +7,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include <opencv2/core/utility.hpp>
-
 #include "pipeline/frame.h"
-#include "pipeline/workers.h"
 #include "services/cli/terminal.h"
 #include "solvers/status_macros.h"
+#include "solvers/text.h"
 
 namespace rankmask {
 
@@ -22,19 +19,13 @@ absl::StatusOr<BatchOptions> ChooseOptions(BatchOptions defaults, const BatchArg
   for (const std::string& assignment : args.assignments) {
     const std::pair<std::string, std::string> parts =
         absl::StrSplit(assignment, absl::MaxSplits('=', 1));
-    const std::string key = absl::AsciiStrToLower(absl::StripAsciiWhitespace(parts.first));
-    RETURN_IF_ERROR(ApplySetting(BatchSettings(), key, parts.second, defaults));
+    RETURN_IF_ERROR(ApplySetting(BatchSettings(), Normalised(parts.first), parts.second, defaults));
   }
   if (!args.surrogate.empty()) {
     RETURN_IF_ERROR(ApplySetting(BatchSettings(), "surrogate", args.surrogate, defaults));
   }
   if (!solver.empty()) RETURN_IF_ERROR(ApplySetting(BatchSettings(), "solver", solver, defaults));
   return defaults;
-}
-
-WorkerPool StartPool(int threads) {
-  cv::setNumThreads(0);
-  return WorkerPool(threads > 0 ? threads : AvailableCores());
 }
 
 void Stopwatch::Report(nlohmann::ordered_json& summary) const {

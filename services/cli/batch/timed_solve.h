@@ -17,9 +17,6 @@ namespace rankmask {
 absl::StatusOr<BatchOptions> ChooseOptions(BatchOptions defaults, const BatchArgs& args,
                                            const std::string& solver);
 
-// Becomes the only source of threads. 0 asks for the CPUs available.
-WorkerPool StartPool(int threads);
-
 class Stopwatch {
  public:
   // Adds `seconds` and `cpu_seconds`.

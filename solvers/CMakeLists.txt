@@ -18,4 +18,5 @@ target_link_libraries(rankmask_solvers
          Threads::Threads
   PRIVATE hwy::hwy)
 
-rankmask_add_subdirectories(batch opencv)
+add_subdirectory(batch)
+add_subdirectory(opencv)

@@ -38,6 +38,24 @@ NumberedImages TruthFiles(const fs::path& folder) {
   return images;
 }
 
+// Nothing if the folder has none of LabelledClip's forms.
+std::optional<LabelledClip> AsLabelledClip(const fs::path& folder) {
+  std::error_code error;
+  const std::string name = fs::canonical(folder, error).filename();
+  if (fs::exists(folder / "video.mp4", error) && !fs::exists(folder / "labels.mkv", error) &&
+      !TruthFiles(folder).empty()) {
+    return LabelledClip{name, folder, folder / "video.mp4", folder};
+  }
+  for (const auto& [video, labels] :
+       {std::pair("input", "groundtruth"), std::pair("video.mp4", "labels.mkv")}) {
+    // Half a clip is still one, so that it fails by name instead of dropping out of a mean.
+    if (fs::exists(folder / video, error) || fs::exists(folder / labels, error)) {
+      return LabelledClip{name, folder, folder / video, folder / labels};
+    }
+  }
+  return std::nullopt;
+}
+
 void Search(const fs::path& root, const fs::path& below, int depth,
             std::vector<LabelledClip>& clips) {
   if (std::optional<LabelledClip> clip = AsLabelledClip(root / below)) {
@@ -55,23 +73,6 @@ void Search(const fs::path& root, const fs::path& below, int depth,
 }
 
 }  // namespace
-
-std::optional<LabelledClip> AsLabelledClip(const fs::path& folder) {
-  std::error_code error;
-  const std::string name = fs::canonical(folder, error).filename();
-  if (fs::exists(folder / "video.mp4", error) && !fs::exists(folder / "labels.mkv", error) &&
-      !TruthFiles(folder).empty()) {
-    return LabelledClip{name, folder, folder / "video.mp4", folder};
-  }
-  for (const auto& [video, labels] :
-       {std::pair("input", "groundtruth"), std::pair("video.mp4", "labels.mkv")}) {
-    // Half a clip is still one, so that it fails by name instead of dropping out of a mean.
-    if (fs::exists(folder / video, error) || fs::exists(folder / labels, error)) {
-      return LabelledClip{name, folder, folder / video, folder / labels};
-    }
-  }
-  return std::nullopt;
-}
 
 absl::StatusOr<std::vector<LabelledClip>> FindLabelledClips(const fs::path& root) {
   std::error_code error;

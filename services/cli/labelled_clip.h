@@ -23,9 +23,6 @@ struct LabelledClip {
   std::filesystem::path labels;
 };
 
-// Nothing if the folder has none of those forms.
-std::optional<LabelledClip> AsLabelledClip(const std::filesystem::path& folder);
-
 // The clip at `root`, or else every clip below it, by name. Fails if there is none.
 absl::StatusOr<std::vector<LabelledClip>> FindLabelledClips(const std::filesystem::path& root);
 

@@ -18,7 +18,7 @@ class Connection : public httplib::Stream {
   ~Connection() override;
 
   bool is_readable() const override { return true; }
-  // False once the peer has gone, so that a streaming route can stop.
+  // False once the peer has gone.
   bool is_writable() const override;
   ssize_t read(char* bytes, size_t size) override;
   ssize_t write(const char* bytes, size_t size) override;

@@ -20,6 +20,7 @@ namespace {
 using httplib::Request;
 using httplib::Response;
 
+constexpr int kThreads = 32;
 constexpr size_t kMaxBodyBytes = 1 << 20;
 constexpr size_t kMaxHeaderBytes = 64 << 10;
 

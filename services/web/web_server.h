@@ -32,9 +32,6 @@ struct Route {
 // Serves routes behind the gatekeeper, one request to a connection.
 class WebServer {
  public:
-  // A route that streams holds one of these for as long as it does.
-  static constexpr int kThreads = 32;
-
   // The gatekeeper outlives the server.
   static absl::StatusOr<std::unique_ptr<WebServer>> Start(const HostPort& address,
                                                           const TlsIdentity& tls,

@@ -32,7 +32,6 @@ const std::vector<Setting<BatchOptions>>& BatchSettings();
 std::vector<std::string> BatchSolverNames();
 
 struct Iteration {
-  int number = 0;        // From 1.
   int stage = 0;         // The objective's weights change only from one stage to the next.
   double objective = 0;  // Only methods that descend report one.
   double relative_error = 0;

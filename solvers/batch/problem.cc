@@ -91,7 +91,7 @@ double Problem::tolerated_squared_error() const { return std::pow(options_.toler
 bool Problem::Finished(double squared_error, int stage, double objective) {
   squared_error_ = squared_error;
   ++iterations_;
-  if (observer_) observer_({iterations_, stage, objective, std::sqrt(squared_error) / norm_});
+  if (observer_) observer_({stage, objective, std::sqrt(squared_error) / norm_});
   return squared_error <= tolerated_squared_error() || iterations_ >= options_.max_iterations;
 }
 

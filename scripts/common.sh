@@ -33,6 +33,13 @@ install_packages() {
     -o DPkg::Lock::Timeout=300 --no-install-recommends "${missing[@]}"
 }
 
+# apt_sources: prints this machine's package sources for mmdebstrap, or $APT_SOURCES if that is set.
+apt_sources() {
+  local sources=/etc/apt/sources.list.d/debian.sources
+  [[ -f $sources ]] || sources=/etc/apt/sources.list
+  echo "${APT_SOURCES:-$sources}"
+}
+
 # configure FOLDER [CMAKE_OPTION]...
 configure() {
   local folder=$1

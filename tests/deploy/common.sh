@@ -64,8 +64,7 @@ check_consumer() {
 make_base() {
   [[ -f $artifacts/base.tar ]] && return
   mkdir -p "$artifacts"
-  mmdebstrap --variant=minbase --mode=root bookworm "$scratch/base.tar" \
-    "${APT_SOURCES:-/etc/apt/sources.list.d/debian.sources}"
+  mmdebstrap --variant=minbase --mode=root bookworm "$scratch/base.tar" "$(apt_sources)"
   mv "$scratch/base.tar" "$artifacts"
 }
 

@@ -7,15 +7,8 @@ import time
 from pathlib import Path
 
 import numpy as np
-from program import (
-    Array,
-    Summary,
-    command_line,
-    print_heading,
-    print_row,
-    rankmask,
-    read_grey,
-)
+
+from program import Array, Summary, command_line, print_heading, print_row, rankmask, read_grey
 
 TRUE_BACKGROUNDS = ("hall", "candela", "caviar1")
 BATCH = "nncrpca,ncrpca,ialm,godec,regl1-alm,outlier-pursuit"
@@ -47,29 +40,19 @@ COLUMNS = {
 
 def compare(scratch: Path, clip: Path, solvers: str, *options: str) -> list[Summary]:
     output = ["--json", "--out", scratch / "sheet.png"]
-    return rankmask(
-        "compare", clip, "--size", "160x120", "--solvers", solvers, *options, *output
-    )
+    return rankmask("compare", clip, "--size", "160x120", "--solvers", solvers, *options, *output)
 
 
 def print_table(rows: list[Summary]) -> None:
-    print_heading(
-        "clip", "solver", "seconds", "iterations", "rank", "relative error", "RMSE", "F"
-    )
+    print_heading("clip", "solver", "seconds", "iterations", "rank", "relative error", "RMSE", "F")
     for row in rows:
-        cells = (
-            format(row[key], form) if key in row else ""
-            for key, form in COLUMNS.items()
-        )
+        cells = (format(row[key], form) if key in row else "" for key, form in COLUMNS.items())
         print_row([row["clip"], row["solver"], *cells])
 
 
 def print_comparison(scratch: Path, clips: Path, wallflower: Path) -> None:
     rows = []
-    for clip in [
-        *sorted(wallflower.iterdir()),
-        *(clips / name for name in TRUE_BACKGROUNDS),
-    ]:
+    for clip in [*sorted(wallflower.iterdir()), *(clips / name for name in TRUE_BACKGROUNDS)]:
         rows += compare(scratch, clip, BATCH)
         (heavier,) = compare(scratch, clip, "ialm", "--set", "rank_weight=6")
         rows.append(heavier | {"solver": "ialm, weight 6"})
@@ -122,22 +105,14 @@ def print_speed(scratch: Path, clips: Path) -> None:
     video = clips / "hall" / "video.mp4"
     # These come first, as a child's peak memory starts at its parent's.
     _, _, idle_mb = run_for_usage([os.environ["RANKMASK"], "--version"])
-    print_heading(
-        "method", "solving, s", "whole command, s", "iterations", "rank", "peak MB"
-    )
+    print_heading("method", "solving, s", "whole command, s", "iterations", "rank", "peak MB")
     for solver in ("nncrpca", "ialm"):
         command = command_line("decompose", video, "--solver", solver, "--out", scratch)
         printed, seconds, peak_mb = run_for_usage(command)
         summary = json.loads(printed)
         times = (f"{summary['cpu_seconds']:.1f}", f"{seconds:.1f}")
         print_row(
-            [
-                solver,
-                *times,
-                summary["iterations"],
-                summary["rank"],
-                f"{peak_mb - idle_mb:.0f}",
-            ]
+            [solver, *times, summary["iterations"], summary["rank"], f"{peak_mb - idle_mb:.0f}"]
         )
     x = np.ascontiguousarray(read_grey(video))
     start = time.process_time()
@@ -148,19 +123,14 @@ def print_speed(scratch: Path, clips: Path) -> None:
 def print_backgrounds(scratch: Path, clips: Path) -> None:
     measures = ("mean error", "error pixels")
     print_heading(
-        "clip",
-        *(f"{who}: {what}" for who in ("median", "ours") for what in measures),
-        "seconds",
+        "clip", *(f"{who}: {what}" for who in ("median", "ours") for what in measures), "seconds"
     )
     for name in TRUE_BACKGROUNDS:
         video = clips / name / "video.mp4"
         truth = read_grey(clips / name / "background.png")[:, 0]
         (summary,) = rankmask("background", video, "--out", scratch / "scene.png")
         cells = []
-        for found in (
-            np.median(read_grey(video), axis=1),
-            read_grey(scratch / "scene.png")[:, 0],
-        ):
+        for found in (np.median(read_grey(video), axis=1), read_grey(scratch / "scene.png")[:, 0]):
             error = np.abs(found - truth)
             cells += [f"{error.mean():.2f}", f"{(error > 20).mean():.2%}"]
         print_row([name, *cells, f"{summary['cpu_seconds']:.1f}"])

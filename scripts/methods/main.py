@@ -22,9 +22,7 @@ def main() -> None:
         "speed": lambda scratch: footage.print_speed(scratch, clips),
         "planted": planted.print_recovery,
         "limits": lambda scratch: planted.draw_limits(scratch, PLOT),
-        "comparison": lambda scratch: footage.print_comparison(
-            scratch, clips, wallflower
-        ),
+        "comparison": lambda scratch: footage.print_comparison(scratch, clips, wallflower),
         "surrogates": lambda scratch: footage.print_surrogates(scratch, wallflower),
         "backgrounds": lambda scratch: footage.print_backgrounds(scratch, clips),
     }

@@ -3,26 +3,19 @@
 from pathlib import Path
 
 import numpy as np
+
 from program import print_heading, print_row, rankmask
 
 COLOURS = {"nncrpca": "#0072b2", "ncrpca": "#d55e00", "ialm": "#555555"}
 
 
-def recover(
-    scratch: Path, solver: str, side: int, rank: int, share: float
-) -> tuple[float, int]:
+def recover(scratch: Path, solver: str, side: int, rank: int, share: float) -> tuple[float, int]:
     """The relative error of L and its rank. L's entries are near 1, and the errors up to 50."""
     random = np.random.default_rng([side, rank, round(100 * share)])
-    truth = (
-        random.normal(size=(side, rank))
-        @ random.normal(size=(rank, side))
-        / np.sqrt(rank)
-    )
+    truth = random.normal(size=(side, rank)) @ random.normal(size=(rank, side)) / np.sqrt(rank)
     errors = random.uniform(-50, 50, truth.shape) * (random.random(truth.shape) < share)
     np.save(scratch / "x.npy", truth + errors)
-    (summary,) = rankmask(
-        "decompose", scratch / "x.npy", "--solver", solver, "--out", scratch
-    )
+    (summary,) = rankmask("decompose", scratch / "x.npy", "--solver", solver, "--out", scratch)
     error = np.linalg.norm(np.load(scratch / "L.npy") - truth) / np.linalg.norm(truth)
     return float(error), summary["rank"]
 
@@ -57,9 +50,7 @@ def draw_limits(scratch: Path, file: Path) -> None:
     def place(rank: float, percent: float) -> tuple[float, float]:
         return 60 + 6.2 * rank, 320 - 4 * percent
 
-    def text(
-        x: float, y: float, words: object, style: str = 'text-anchor="middle"'
-    ) -> str:
+    def text(x: float, y: float, words: object, style: str = 'text-anchor="middle"') -> str:
         return f'<text x="{x:g}" y="{y:g}" {style}>{words}</text>'
 
     shapes = [
@@ -83,7 +74,5 @@ def draw_limits(scratch: Path, file: Path) -> None:
         shapes.append(text(450, 60 + 18 * index, solver, f'fill="{colour}"'))
     start = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 560 370" width="560" '
     file.write_text(
-        "\n".join(
-            [start + 'font-family="sans-serif" font-size="13">', *shapes, "</svg>\n"]
-        )
+        "\n".join([start + 'font-family="sans-serif" font-size="13">', *shapes, "</svg>\n"])
     )

@@ -15,13 +15,7 @@ Summary = dict[str, Any]
 
 
 def command_line(*arguments: object) -> list[str]:
-    return [
-        os.environ["RANKMASK"],
-        *map(str, arguments),
-        "--threads",
-        "1",
-        "--overwrite",
-    ]
+    return [os.environ["RANKMASK"], *map(str, arguments), "--threads", "1", "--overwrite"]
 
 
 def rankmask(*arguments: object) -> list[Summary]:
@@ -32,28 +26,9 @@ def rankmask(*arguments: object) -> list[Summary]:
 
 def read_grey(file: Path) -> Array:
     """A video or a picture as full-range luma, with one frame a column."""
-    probe = [
-        "ffprobe",
-        "-v",
-        "error",
-        "-show_entries",
-        "stream=width,height",
-        "-of",
-        "json",
-    ]
+    probe = ["ffprobe", "-v", "error", "-show_entries", "stream=width,height", "-of", "json"]
     stream = json.loads(subprocess.check_output([*probe, str(file)]))["streams"][0]
-    decode = [
-        "ffmpeg",
-        "-v",
-        "error",
-        "-i",
-        str(file),
-        "-f",
-        "rawvideo",
-        "-pix_fmt",
-        "gray",
-        "-",
-    ]
+    decode = ["ffmpeg", "-v", "error", "-i", str(file), "-f", "rawvideo", "-pix_fmt", "gray", "-"]
     levels = np.frombuffer(subprocess.check_output(decode), np.uint8)
     return levels.reshape(-1, stream["width"] * stream["height"]).T.astype(np.float64)
 

@@ -1,4 +1,3 @@
-#include <absl/strings/match.h>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -14,6 +13,7 @@
 #include "services/cli/batch/timed_solve.h"
 #include "services/cli/output_file.h"
 #include "services/cli/scoring.h"
+#include "services/cli/start_pool.h"
 #include "services/cli/terminal.h"
 #include "solvers/status_macros.h"
 
@@ -124,10 +124,7 @@ absl::Status CompareOn(const NamedSource& source, const std::vector<Contender>& 
 }  // namespace
 
 absl::Status CompareCommand(const CompareArgs& args) {
-  if (!absl::EndsWithIgnoreCase(args.out, ".png")) {
-    return BadValueError("--out", args.out, "a name that ends in .png");
-  }
-  RETURN_IF_ERROR(CheckFreeToWrite(args.out, args.batch.overwrite));
+  RETURN_IF_ERROR(CheckPngOut(args.out, args.batch.overwrite));
   WorkerPool pool = StartPool(args.batch.threads);
   std::vector<Contender> contenders;
   for (const std::string& name : args.solvers.empty() ? BatchSolverNames() : args.solvers) {
@@ -135,8 +132,9 @@ absl::Status CompareCommand(const CompareArgs& args) {
     contenders.push_back(std::move(contender));
   }
   const std::vector<NamedSource> sources = ListSources(args);
-  // A mistyped last clip should not fail only after the others are solved.
-  for (size_t i = 1; i < sources.size(); ++i) RETURN_IF_ERROR(sources[i].open().status());
+  // A mistyped last clip, or a folder that takes no sheet, should fail before the long part.
+  for (const NamedSource& source : sources) RETURN_IF_ERROR(source.open().status());
+  RETURN_IF_ERROR(PrepareFolderFor(args.out));
 
   ContactSheet sheet;
   for (const NamedSource& source : sources) {

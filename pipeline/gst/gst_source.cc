@@ -275,13 +275,17 @@ class Session {
   }
 
   // A decoder copies each frame to remove its padding, unless the sink says that it takes strides
-  // and offers a pool. The decoder sets the size of the pool's buffers.
+  // and offers a pool.
   GstPadProbeReturn OnQuery(GstPad*, GstPadProbeInfo* info) {
     GstQuery* query = GST_PAD_PROBE_INFO_QUERY(info);
     if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION) return GST_PAD_PROBE_OK;
     gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
-    const GstHandle<GstBufferPool> pool(gst_video_buffer_pool_new());
-    gst_query_add_allocation_pool(query, pool.get(), 0, 0, 0);
+    GstCaps* caps = nullptr;
+    gst_query_parse_allocation(query, &caps, nullptr);
+    if (GstVideoInfo video; caps != nullptr && gst_video_info_from_caps(&video, caps) != FALSE) {
+      const GstHandle<GstBufferPool> pool(gst_video_buffer_pool_new());
+      gst_query_add_allocation_pool(query, pool.get(), static_cast<guint>(video.size), 0, 0);
+    }
     return GST_PAD_PROBE_HANDLED;
   }
 

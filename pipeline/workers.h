@@ -2,7 +2,6 @@
 
 #include <condition_variable>
 #include <deque>
-#include <filesystem>
 #include <functional>
 #include <mutex>
 #include <thread>
@@ -14,10 +13,6 @@ namespace rankmask {
 
 // The cores that this process may use: its affinity, capped by its cgroup's CPU quota.
 int AvailableCores();
-
-// The same cap alone, rounded up, from the cgroups that `membership` (/proc/self/cgroup) names
-// under `root` (/sys/fs/cgroup). Zero if there is none.
-int CgroupCores(const std::filesystem::path& membership, const std::filesystem::path& root);
 
 // The threads that all cameras share. Jobs run in the order posted and a camera posts one at a
 // time, so under overload the cameras take turns. Must outlive its cameras.

@@ -1,6 +1,7 @@
 #include <future>
 #include <numeric>
 
+#include "pipeline/cgroup.h"
 #include "tests/pipeline/watched_camera.h"
 #include "tests/support/clips.h"
 
@@ -84,6 +85,18 @@ TEST(Camera, KeepsOnlyTheNewestFrameWhileTheWorkersAreBusy) {
   EXPECT_GT(camera.results().front()->frame.sequence, 3);
 }
 
+TEST(Camera, LosesNoFrameWhileTheWorkersAreBusyForAMoment) {
+  Workers workers(1);
+  std::promise<void> release;
+  workers.Post([busy = release.get_future().share()] { busy.wait(); });
+  WatchedCamera camera(OptionsFor(kFastDemo), &workers);
+  EXPECT_TRUE(WaitFor([&] { return camera->stats().frames_received >= 2; }));
+  release.set_value();
+  ASSERT_TRUE(camera.Delivers(2));
+  EXPECT_EQ(camera.results().at(0)->frame.sequence, 1);
+  EXPECT_EQ(camera.results().at(1)->frame.sequence, 2);
+}
+
 TEST(Camera, UnderOverloadCamerasTakeTurns) {
   Workers workers(1);
   std::vector<std::unique_ptr<WatchedCamera>> cameras;
@@ -140,10 +153,26 @@ TEST(Camera, ASubscriptionEndsAtOnceAndMayOutliveItsCamera) {
   EXPECT_EQ(calls, calls_at_the_end);
 }
 
+TEST(Workers, ACallerStandsInOnlyForAnIdleWorker) {
+  Workers workers(1);
+  std::thread::id runner;
+  EXPECT_TRUE(workers.RunHereIfIdle([&] {
+    runner = std::this_thread::get_id();
+    EXPECT_FALSE(workers.RunHereIfIdle([] {}));
+  }));
+  EXPECT_EQ(runner, std::this_thread::get_id());
+
+  std::promise<void> release;
+  workers.Post([busy = release.get_future().share()] { busy.wait(); });
+  EXPECT_FALSE(workers.RunHereIfIdle([] {}));
+  release.set_value();
+  EXPECT_TRUE(WaitFor([&] { return workers.RunHereIfIdle([] {}); }));
+}
+
 TEST(Workers, TheTightestCgroupQuotaCounts) {
   const TempFolder root;
   const auto cores = [&](const char* membership) {
-    return CgroupCores(root.Write("membership", membership), root.path());
+    return CgroupCores(CgroupFolders(root.Write("membership", membership), root.path()));
   };
   EXPECT_EQ(cores("0::/\n"), 0);
   root.Write("pods/cpu.max", "250000 100000\n");

@@ -9,11 +9,30 @@
 #include "pipeline/gst/watchdog.h"
 #include "pipeline/rate_cap.h"
 #include "pipeline/supervisor.h"
+#include "pipeline/wait_budget.h"
 
 namespace rankmask {
 namespace {
 
 SteadyClock::time_point At(double seconds) { return SteadyClock::time_point(FromSeconds(seconds)); }
+
+TEST(WaitBudget, CoversAMomentButOnlyAShareOfLastingOverload) {
+  WaitBudget budget;
+  EXPECT_EQ(budget.Left(At(100)), WaitBudget::kMost);
+  budget.SpendUntil(At(100.1));
+  EXPECT_NEAR(ToSeconds(budget.Left(At(100.1))), 0.3, 1e-6);
+
+  // A source that always waits as long as it may, with 20 ms of its own work for each frame.
+  double now = 100.1;
+  double waited = 0;
+  for (int frame = 0; frame < 1000; ++frame, now += 0.02) {
+    const double wait = ToSeconds(budget.Left(At(now)));
+    waited += wait;
+    budget.SpendUntil(At(now += wait));
+  }
+  EXPECT_NEAR(waited, 0.3 + 20.0 / WaitBudget::kEarnsOneIn, 0.01);
+  EXPECT_EQ(budget.Left(At(1000)), WaitBudget::kMost);
+}
 
 TEST(Backoff, DoublesWithJitterUpToACapAndStartsAgainAfterHealth) {
   Backoff backoff(1, 8);

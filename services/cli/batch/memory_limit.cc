@@ -9,6 +9,8 @@
 #include <limits>
 #include <string>
 
+#include "pipeline/cgroup.h"
+
 namespace rankmask {
 namespace {
 
@@ -35,9 +37,11 @@ double AddressSpaceLeft() {
 double MemoryLimit(int64_t chosen_mb) {
   constexpr double kUsableShare = 0.85;
   if (chosen_mb > 0) return static_cast<double>(chosen_mb) * kMegabyte;
-  const double bytes = std::min(
-      {1024 * ReadNumber("/proc/meminfo", "MemAvailable:"), ReadNumber("/sys/fs/cgroup/memory.max"),
-       ReadNumber("/sys/fs/cgroup/memory/memory.limit_in_bytes"), AddressSpaceLeft()});
+  double bytes = std::min(1024 * ReadNumber("/proc/meminfo", "MemAvailable:"), AddressSpaceLeft());
+  for (const std::filesystem::path& group : CgroupFolders()) {
+    bytes = std::min(
+        {bytes, ReadNumber(group / "memory.max"), ReadNumber(group / "memory.limit_in_bytes")});
+  }
   return kUsableShare * std::max(bytes, 0.0);
 }
 

@@ -192,7 +192,7 @@ void AddBatch(CLI::App& command, BatchArgs& args) {
   command
       .add_option("--surrogate", args.surrogate, "The rank surrogate (default: the method's own)")
       ->type_name("NAME");
-  AddRepeated(command, "--set", args.assignments, "Change a setting; see docs/methods.md")
+  AddRepeated(command, "--set", args.assignments, "Change a setting; see docs/batch.md")
       ->type_name("KEY=VALUE");
   AddRange(command, args.range);
   command.add_option("--size", args.size, "Scale the frames to this size")->type_name("WxH");
@@ -282,7 +282,10 @@ int RunCommandLine(int argc, char** argv) {
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    PrintNotice(std::string(error.what()) + " (see --help)");
+    // CLI11 checks for missing arguments first, though a mistyped flag is the likelier cause.
+    const std::vector<std::string> unknown = app.remaining(/*recurse=*/true);
+    const std::string cause = unknown.empty() ? error.what() : CLI::ExtrasError(unknown).what();
+    PrintNotice(cause + " (see --help)");
     return kUsageExit;
   } catch (const std::exception& error) {  // From a library: out of memory, for one.
     PrintNotice(error.what());

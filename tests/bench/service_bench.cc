@@ -172,10 +172,10 @@ void BesideDecoding(benchmark::State& state, const char* name) {
   }
 }
 
-void ManyCameras(benchmark::State& state) {
+void ManyCameras(benchmark::State& state, const char* clip) {
   const Words names = Names(static_cast<int>(state.range(0)));
   for ([[maybe_unused]] auto iteration : state) {
-    const auto server = Serve(names, BenchClip("street-360p-15fps"));
+    const auto server = Serve(names, BenchClip(clip));
     const Audience live(*server, names, seconds(state.range(1)));
     const double start = Now();
     server->Connect().Get("/metrics");
@@ -189,17 +189,32 @@ void ManyCameras(benchmark::State& state) {
   }
 }
 
-// The same stream from an RTSP server and, recorded, from a file.
+// One stream from an RTSP server and from a file, and beside bare decoding at a camera's pace.
 void RtspBesideFile(benchmark::State& state) {
-  const RtspServer camera({.size = {640, 360}});
-  const TempFolder folder;
-  Ffmpeg(
-      {"-rtsp_transport", "tcp", "-i", camera.url(), "-t", "11", "-c", "copy", folder / "c.mp4"});
-  const Words names = Names(8);
+  constexpr int kFps = 15;
+  constexpr seconds kLength(20);
+  const std::string clip = BenchClip("street-360p-15fps");
+  const RtspServer camera({.fps = kFps, .recording = clip});
+  const Words names = Names(static_cast<int>(state.range(0)));
   for ([[maybe_unused]] auto iteration : state) {
-    state.counters = {
-        {"file_cpu_ms", Audience(*Serve(names, folder / "c.mp4"), names, seconds(12)).cpu_ms()},
-        {"rtsp_cpu_ms", Audience(*Serve(names, camera.url()), names, seconds(12)).cpu_ms()}};
+    const Audience file(*Serve(names, clip), names, kLength);
+    const Audience rtsp(*Serve(names, camera.url()), names, kLength);
+    Words decode = {"gst-launch-1.0", "-q"};
+    for ([[maybe_unused]] const std::string& name : names) {
+      decode.insert(decode.end(),
+                    {"rtspsrc", "location=" + camera.url(), "protocols=tcp", "latency=0", "!",
+                     "parsebin", "!", "avdec_h264", "max-threads=1", "!", "fakesink"});
+    }
+    const Process decoder(decode);
+    std::this_thread::sleep_for(seconds(3));
+    const double before = CpuSeconds(decoder);
+    std::this_thread::sleep_for(kLength);
+    const double decode_ms = 1000 * (CpuSeconds(decoder) - before) /
+                             static_cast<double>(kLength.count() * kFps * state.range(0));
+    state.counters = {{"file_cpu_ms", file.cpu_ms()},
+                      {"rtsp_cpu_ms", rtsp.cpu_ms()},
+                      {"rtsp_dropped", rtsp.dropped},
+                      {"rtsp/decode", rtsp.cpu_ms() / decode_ms}};
   }
 }
 
@@ -237,8 +252,12 @@ BENCHMARK_CAPTURE(BesideDecoding, street_1080p, "street-1080p")->Apply(Once);
 BENCHMARK_CAPTURE(BesideDecoding, street_360p, "street-360p")->Apply(Once);
 BENCHMARK_CAPTURE(BesideDecoding, vtest, "vtest-h264")->Apply(Once);
 BENCHMARK_CAPTURE(BesideDecoding, fall, "fall")->Apply(Once);
-BENCHMARK(ManyCameras)->Args({6, 20})->Args({64, 120})->Apply(Once);
-BENCHMARK(RtspBesideFile)->Apply(Once);
+BENCHMARK_CAPTURE(ManyCameras, street, "street-360p-15fps")
+    ->Args({6, 20})
+    ->Args({64, 120})
+    ->Apply(Once);
+BENCHMARK_CAPTURE(ManyCameras, heavy, "street-360p-heavy")->Args({64, 120})->Apply(Once);
+BENCHMARK(RtspBesideFile)->Arg(1)->Arg(48)->Apply(Once);
 BENCHMARK(HundredSubscribers)->Apply(Once);
 BENCHMARK(StartUp)->Apply(Once);
 

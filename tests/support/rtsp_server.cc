@@ -22,7 +22,18 @@ template <typename Object>
 using Owned = Handle<Object, g_object_unref>;
 using Clip = std::vector<std::string>;  // H.264 access units.
 
-// Servers with the same picture share one encoding, which lasts as long as the process.
+Clip AccessUnits(const std::string& stream) {
+  const std::string delimiter("\0\0\0\1\x09", 5);
+  Clip clip;
+  for (size_t start = 0; start != std::string::npos;) {
+    const size_t end = stream.find(delimiter, start + 1);
+    clip.push_back(stream.substr(start, end - start));
+    start = end;
+  }
+  return clip;
+}
+
+// Servers with the same picture share one encoding.
 const Clip& EncodedDemo(const RtspServerOptions& options) {
   static std::mutex mutex;
   static auto& clips = *new std::map<std::array<int, 4>, Clip>;
@@ -34,26 +45,26 @@ const Clip& EncodedDemo(const RtspServerOptions& options) {
             DemoFrames(options.size, options.fps, options.fps * options.seconds), options.fps,
             {"-c:v", "libx264", "-preset", "superfast", "-crf", "20", "-bf", "0", "-threads", "1",
              "-g", std::to_string(options.fps), "-x264-params", "aud=1"});
-  const std::string stream = folder.Read("demo.h264");
-  const std::string delimiter("\0\0\0\1\x09", 5);
-  for (size_t start = 0; start != std::string::npos;) {
-    const size_t end = stream.find(delimiter, start + 1);
-    clip.push_back(stream.substr(start, end - start));
-    start = end;
-  }
-  return clip;
+  return clip = AccessUnits(folder.Read("demo.h264"));
+}
+
+Clip Recorded(const std::string& file) {
+  const TempFolder folder;
+  Ffmpeg({"-i", file, "-c", "copy", "-bsf:v", "h264_mp4toannexb,h264_metadata=aud=insert",
+          folder / "clip.h264"});
+  return AccessUnits(folder.Read("clip.h264"));
 }
 
 // Feeds one connection. The server's clock paces it.
 struct Feed {
-  const Clip& clip;
+  std::shared_ptr<const Clip> clip;
   int fps;
   std::shared_ptr<std::atomic<bool>> frozen;
   uint64_t frames = 0;
 
   static void Push(GstAppSrc* source, guint, gpointer data) {
     auto& feed = *static_cast<Feed*>(data);
-    const std::string& unit = feed.clip[feed.frames % feed.clip.size()];
+    const std::string& unit = (*feed.clip)[feed.frames % feed.clip->size()];
     GstBuffer* buffer = gst_buffer_new_memdup(unit.data(), unit.size());
     GST_BUFFER_PTS(buffer) = GST_BUFFER_DTS(buffer) = feed.frames++ * GST_SECOND / feed.fps;
     gst_app_src_push_buffer(source, buffer);
@@ -72,7 +83,8 @@ struct Feed {
 
 struct RtspServer::State {
   RtspServerOptions options;
-  const Clip& clip = EncodedDemo(options);
+  std::shared_ptr<const Clip> clip = std::make_shared<Clip>(
+      options.recording.empty() ? EncodedDemo(options) : Recorded(options.recording));
   TempFolder folder{};
   std::shared_ptr<std::atomic<bool>> frozen = std::make_shared<std::atomic<bool>>(false);
   std::atomic<int> connections = 0;

@@ -19,6 +19,8 @@ struct RtspServerOptions {
   bool audio = false;  // Puts an audio track before the video; it does not freeze.
   // Encodes a live test pattern with these elements in place of the demo: "jpegenc ! rtpjpegpay".
   std::string encoder{};
+  // Or plays the H.264 of this file, which has no B-frames, at `fps`.
+  std::string recording{};
 };
 
 // A real gst-rtsp-server on a free loopback port. It plays DemoScene(size) as H.264, encoded once

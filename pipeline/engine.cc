@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "pipeline/codecs/colour.h"
 #include "pipeline/image_file.h"
 #include "pipeline/scaling.h"
 #include "solvers/status_macros.h"
@@ -89,7 +90,7 @@ void Engine::Describe(Result& result) {
     learning_reason_ = "the scene changed";
     result.events.push_back(EventAt(result.frame, EventKind::kSceneChanged, learning_reason_));
   }
-  result.index = ++results_;
+  has_results_ = true;
   result.epoch = epoch_;
   switch (result.summary.state) {
     case ModelState::kLearning:
@@ -116,7 +117,7 @@ void Engine::Restart(std::string reason) {
   if (solver_) ++epoch_;
   solver_.reset();
   learned_ = false;
-  if (results_ > 0) learning_reason_ = std::move(reason);
+  if (has_results_) learning_reason_ = std::move(reason);
 }
 
 void Engine::SetLearned(bool learned) {

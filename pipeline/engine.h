@@ -70,7 +70,7 @@ class Engine {
   Picture scaled_;
   BitMask scaled_mask_;
   MotionTracker motion_;
-  int64_t results_ = 0;
+  bool has_results_ = false;
   int64_t epoch_ = 1;
 };
 

@@ -22,7 +22,6 @@ struct ZoneActivity {
 class Result {
  public:
   Frame frame;        // Holds the sequence number and the timestamps.
-  int64_t index = 0;  // Counts results from 1, without gaps.
   int64_t epoch = 0;  // Changes whenever the model restarts.
   CameraState state = CameraState::kLearning;
   std::string reason;  // Why it is learning or degraded.

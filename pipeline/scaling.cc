@@ -57,13 +57,4 @@ void EnlargeMask(const BitMask& from, cv::Size size, BitMask& to) {
   }
 }
 
-Picture ToLimitedRange(const Picture& picture) {
-  constexpr double kChromaGain = 224.0 / 255;
-  Picture limited;
-  picture.y.convertTo(limited.y, CV_8U, 219.0 / 255, 16);
-  picture.u.convertTo(limited.u, CV_8U, kChromaGain, kNeutralChroma * (1 - kChromaGain));
-  picture.v.convertTo(limited.v, CV_8U, kChromaGain, kNeutralChroma * (1 - kChromaGain));
-  return limited;
-}
-
 }  // namespace rankmask

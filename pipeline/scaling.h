@@ -18,9 +18,6 @@ Picture ShrunkToFit(const Picture& picture, int max_width, int max_height);
 // Each pixel of `to` takes the value of the pixel of `from` under its centre.
 void EnlargeMask(const BitMask& from, cv::Size size, BitMask& to);
 
-// From full range to the limited range of most video.
-Picture ToLimitedRange(const Picture& picture);
-
 // The picture made by applying `change` to each plane.
 template <typename Change>
 Picture MapPlanes(const Picture& picture, Change change) {

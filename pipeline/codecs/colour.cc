@@ -6,19 +6,31 @@
 
 namespace rankmask {
 
-Picture ToFullRange(const Picture& picture, bool full_range) {
-  if (full_range) return picture;
-  constexpr double kVideoBlack = 16;
-  constexpr double kLumaGain = 255.0 / 219;
-  constexpr double kChromaGain = 255.0 / 224;
-  constexpr double kChromaOffset = kNeutralChroma * (1 - kChromaGain);
-  Picture stretched;
-  picture.y.convertTo(stretched.y, CV_8U, kLumaGain, -kVideoBlack * kLumaGain);
+namespace {
+
+// Video's levels: luma from 16 to 235, and chroma from 16 to 240.
+constexpr double kVideoBlack = 16;
+constexpr double kLumaGain = 255.0 / 219;
+constexpr double kChromaGain = 255.0 / 224;
+
+Picture Relevel(const Picture& picture, double luma_gain, double luma_offset, double chroma_gain) {
+  Picture changed;
+  picture.y.convertTo(changed.y, CV_8U, luma_gain, luma_offset);
   if (picture.has_colour()) {
-    picture.u.convertTo(stretched.u, CV_8U, kChromaGain, kChromaOffset);
-    picture.v.convertTo(stretched.v, CV_8U, kChromaGain, kChromaOffset);
+    picture.u.convertTo(changed.u, CV_8U, chroma_gain, kNeutralChroma * (1 - chroma_gain));
+    picture.v.convertTo(changed.v, CV_8U, chroma_gain, kNeutralChroma * (1 - chroma_gain));
   }
-  return stretched;
+  return changed;
+}
+
+}  // namespace
+
+Picture ToFullRange(const Picture& picture, bool full_range) {
+  return full_range ? picture : Relevel(picture, kLumaGain, -kVideoBlack * kLumaGain, kChromaGain);
+}
+
+Picture ToLimitedRange(const Picture& picture) {
+  return Relevel(picture, 1 / kLumaGain, kVideoBlack, 1 / kChromaGain);
 }
 
 cv::Mat ToBgr(const Picture& picture, bool full_range) {

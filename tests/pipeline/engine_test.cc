@@ -49,7 +49,6 @@ TEST(Engine, FindsTheDemosObjectsWithTheirBoxes) {
   const ResultPtr result = player.Play(*Engine::Create({}).value(), 100);
   EXPECT_GT(player.Score(result), 0.7);
   EXPECT_EQ(result->state, CameraState::kTracking);
-  EXPECT_EQ(result->index, 100);
   EXPECT_TRUE(result->motion);
   int64_t area = 0;
   for (const Component& component : result->Boxes()) {

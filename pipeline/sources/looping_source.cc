@@ -36,7 +36,11 @@ class Pacer {
     const size_t pixels = frame.picture.y.total();
     batch_.push_back({std::move(frame), FromSeconds(std::min(step, kLongestStepSeconds))});
 
-    if (batch_.size() == kBatchFrames || batch_.size() * pixels >= kBatchPixels) Flush();
+    if (batch_.size() == kBatchFrames || batch_.size() * pixels >= kBatchPixels) {
+      Flush();
+      // The last result goes out before the next batch competes with it for the core.
+      SleepUntil(due_ + FromSeconds(std::min(step_, kLongestStepSeconds) / 4), stop_);
+    }
     while (!batch_.empty() && NextTurn() <= SteadyClock::now()) DeliverNext();
   }
 

@@ -112,24 +112,26 @@ void Solve(benchmark::State& state, const char* clip) {
   cv::setNumThreads(0);
   const std::vector<Frame> frames = Decode(BenchClip(clip));
   for ([[maybe_unused]] auto iteration : state) {
-    // The solver's run is short, so it goes before, between and after the peers'. The middle of
-    // the three counts.
-    std::array<SolverRun, 3> runs;
-    std::array<double, 3> two_threads_ms{};
-    const auto run_solver = [&](size_t turn) {
-      runs[turn] = RunSolver(frames, 1);
-      two_threads_ms[turn] = RunSolver(frames, 2).mean_ms;
+    // The solver's run is short, so it goes before, between and after the peers', three times
+    // each. The middle of the nine counts.
+    std::vector<SolverRun> runs;
+    std::vector<double> speed_ups;
+    const auto run_solver = [&] {
+      for (int turn = 0; turn < 3; ++turn) {
+        runs.push_back(RunSolver(frames, 1));
+        speed_ups.push_back(runs.back().mean_ms / RunSolver(frames, 2).mean_ms);
+      }
     };
-    run_solver(0);
+    run_solver();
     const double mog2_ms = PeerMilliseconds(frames, *cv::createBackgroundSubtractorMOG2());
-    run_solver(1);
+    run_solver();
     const double cnt_ms = PeerMilliseconds(frames, *cv::bgsegm::createBackgroundSubtractorCNT());
-    run_solver(2);
+    run_solver();
     std::sort(runs.begin(), runs.end(),
               [](const SolverRun& a, const SolverRun& b) { return a.mean_ms < b.mean_ms; });
-    std::sort(two_threads_ms.begin(), two_threads_ms.end());
+    std::sort(speed_ups.begin(), speed_ups.end());
 
-    const SolverRun& run = runs[1];
+    const SolverRun& run = runs[runs.size() / 2];
     const double megapixels = frames.front().picture.size().area() / 1e6;
     state.SetIterationTime(run.mean_ms / 1000);
     state.counters = {{"mog2_ms", mog2_ms},
@@ -137,7 +139,8 @@ void Solve(benchmark::State& state, const char* clip) {
                       {"x_mog2", mog2_ms / run.mean_ms},
                       {"x_cnt", cnt_ms / run.mean_ms},
                       {"p99/median", run.tail},
-                      {"x_2_threads", run.mean_ms / two_threads_ms[1]},
+                      {"x_2_threads", speed_ups[speed_ups.size() / 2]},
+                      {"x_2_threads_worst", speed_ups.front()},
                       {"MB", run.megabytes},
                       {"MB/Mpx", run.megabytes / megapixels},
                       {"ms/Mpx", run.mean_ms / megapixels},

@@ -35,6 +35,7 @@ TEST(Program, AnswersVersionAndHelpAndRefusesSlips) {
   EXPECT_THAT(Rankmask({"run", "--help"}).out, HasSubstr("--masks"));
   ExpectRefusal({}, "A command is required");
   ExpectRefusal({"run"}, "SOURCE is required");
+  ExpectRefusal({"run", "--source=a.mp4"}, "not expected: --source");
   ExpectRefusal({"run", kDemo, "--threads", "0"}, "--threads");
   ExpectRefusal({"run", kDemo, "--masks", ""}, "the path is empty");
   // Taking these for "none" would drop the masks, the token or TLS without a word.

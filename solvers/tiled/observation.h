@@ -78,8 +78,8 @@ inline void Prefetch(const void* data, size_t bytes) {
   for (size_t at = 0; at < bytes; at += kCacheLine) {
     __builtin_prefetch(static_cast<const char*>(data) + at);
   }
-  asm volatile(
-      "");  // GCC takes a function that only prefetches to do nothing, and drops its calls.
+  // GCC takes a function that only prefetches to do nothing, and would drop the calls to it.
+  asm volatile("");
 }
 template <typename T>
 void Prefetch(const T& value) {

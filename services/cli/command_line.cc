@@ -12,6 +12,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "pipeline/address.h"
 #include "services/cli/batch/batch_args.h"
 #include "services/cli/bench_command.h"
 #include "services/cli/eval_command.h"
@@ -265,6 +266,15 @@ void AddCommands(Commands& commands) {
                CompareCommand);
 }
 
+// CLI11 checks for missing arguments first, though a stray word is the likelier cause. That word
+// may be a camera's address, password and all.
+std::string Explain(const CLI::ParseError& error, const CLI::App& app) {
+  if (app.remaining_size(/*recurse=*/true) == 0) return error.what();
+  std::vector<std::string> stray = app.remaining_for_passthrough(/*recurse=*/true);
+  for (std::string& word : stray) word = RedactAddress(word);
+  return CLI::ExtrasError(stray).what();
+}
+
 }  // namespace
 
 int RunCommandLine(int argc, char** argv) {
@@ -282,10 +292,7 @@ int RunCommandLine(int argc, char** argv) {
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    // CLI11 checks for missing arguments first, though a mistyped flag is the likelier cause.
-    const std::vector<std::string> unknown = app.remaining(/*recurse=*/true);
-    const std::string cause = unknown.empty() ? error.what() : CLI::ExtrasError(unknown).what();
-    PrintNotice(cause + " (see --help)");
+    PrintNotice(Explain(error, app) + " (see --help)");
     return kUsageExit;
   } catch (const std::exception& error) {  // From a library: out of memory, for one.
     PrintNotice(error.what());

@@ -36,6 +36,7 @@ TEST(Program, AnswersVersionAndHelpAndRefusesSlips) {
   ExpectRefusal({}, "A command is required");
   ExpectRefusal({"run"}, "SOURCE is required");
   ExpectRefusal({"run", "--source=a.mp4"}, "not expected: --source");
+  ExpectRefusal({"serve", "rtsp://admin:secret@localhost/a"}, "expected: rtsp://***@localhost/a");
   ExpectRefusal({"run", kDemo, "--threads", "0"}, "--threads");
   ExpectRefusal({"run", kDemo, "--masks", ""}, "the path is empty");
   // Taking these for "none" would drop the masks, the token or TLS without a word.
